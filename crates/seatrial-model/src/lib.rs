@@ -1,1 +1,20 @@
+//! An offline model of the Kubernetes API server and of the programs that apply manifests to it. It does no I/O.
 
+mod builtin;
+pub mod custom;
+mod identity;
+mod path;
+mod problem;
+mod quantity;
+pub mod schema;
+mod server;
+mod value;
+pub mod yaml;
+
+pub use identity::{ObjectId, split_api_version};
+pub use path::{Path, Step, Trail};
+pub use problem::{Cause, Problem, Unchecked};
+pub use quantity::Quantity;
+pub use schema::{Catalog, Kind, Schema};
+pub use server::Cluster;
+pub use value::{Map, Text, Value};

@@ -1,0 +1,63 @@
+//! Why a write is refused, and what could not be checked.
+
+use crate::{Path, Text};
+
+/// The kind of a refusal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The object would be refused on a clean cluster too, if it were sent as it is.
+    Invalid,
+    /// The field may not change from its stored value.
+    Immutable,
+    UnknownField,
+    WrongType,
+    /// Two list entries share the key by which server-side apply merges them.
+    DuplicateKey,
+    /// Another field manager owns the field.
+    Conflict {
+        manager: Text,
+    },
+    /// The client cannot compute its patch, or the server cannot apply it.
+    BadPatch,
+    /// The server does not serve this API version or kind.
+    NotServed,
+    MissingNamespace,
+    /// The object exists, and Helm may not adopt it.
+    NotOwned,
+    /// Something else on the cluster forbids it: a port in use, a class that cannot expand.
+    Denied,
+}
+
+/// One reason for a refusal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub cause: Cause,
+    /// The exact field; empty if the object as a whole is at fault.
+    pub path: Path,
+    /// What is wrong with the field, as the rest of a sentence that starts with its path. Never a Secret's value.
+    pub detail: String,
+}
+
+impl Problem {
+    pub fn new(cause: Cause, path: Path, detail: impl Into<String>) -> Problem {
+        Problem { cause, path, detail: detail.into() }
+    }
+}
+
+/// Something that the model could not decide.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unchecked {
+    pub path: Path,
+    /// What was not checked, as a sentence.
+    pub what: String,
+    /// What it would take to know, as a sentence.
+    pub needs: String,
+}
+
+/// What the server's checks make of an object. With no problems, it is stored.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Review {
+    pub problems: Vec<Problem>,
+    pub unchecked: Vec<Unchecked>,
+}

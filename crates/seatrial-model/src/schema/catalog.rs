@@ -1,0 +1,186 @@
+//! The built-in kinds of one Kubernetes minor, parsed from the embedded file as they are asked for.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Field, Kind, ListSchema, ListType, ObjectSchema, Schema};
+use crate::{Text, Value, split_api_version};
+
+/// Each minor with its file, oldest first. `tools/add-minor` writes the files.
+const EMBEDDED: &[(u32, &str)] = include!(concat!(env!("OUT_DIR"), "/schemas.rs"));
+
+/// The kinds that one Kubernetes minor serves by default.
+pub struct Catalog {
+    minor: u32,
+    lines: FxHashMap<&'static str, &'static str>,
+    kinds: Vec<Listed>,
+    parsed: Mutex<FxHashMap<Text, Schema>>,
+}
+
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    api_version: &'static str,
+    kind: &'static str,
+    plural: &'static str,
+    r#type: &'static str,
+    namespaced: bool,
+    status: bool,
+    #[serde(skip)]
+    loaded: OnceLock<Kind>,
+}
+
+impl Catalog {
+    /// The embedded minors, oldest first: 34 stands for Kubernetes 1.34.
+    pub fn minors() -> impl DoubleEndedIterator<Item = u32> {
+        EMBEDDED.iter().map(|(minor, _)| *minor)
+    }
+
+    pub fn newest() -> &'static Catalog {
+        Catalog::nearest(u32::MAX)
+    }
+
+    pub fn nearest(minor: u32) -> &'static Catalog {
+        static LOADED: [OnceLock<Catalog>; EMBEDDED.len()] = [const { OnceLock::new() }; EMBEDDED.len()];
+        let index = (0..EMBEDDED.len()).min_by_key(|index| EMBEDDED[*index].0.abs_diff(minor)).unwrap_or(0);
+        LOADED[index].get_or_init(|| {
+            let (minor, file) = EMBEDDED[index];
+            let lines: FxHashMap<_, _> = file.lines().filter_map(|line| line.split_once('\t')).collect();
+            let kinds = lines.get("kinds").and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+            Catalog { minor, lines, kinds, parsed: Mutex::default() }
+        })
+    }
+
+    pub fn minor(&self) -> u32 {
+        self.minor
+    }
+
+    pub fn kind(&self, api_version: &str, kind: &str) -> Option<&Kind> {
+        self.kinds
+            .iter()
+            .find(|listed| listed.kind == kind && listed.api_version == api_version)
+            .map(|listed| self.load(listed))
+    }
+
+    /// Every served version of a kind, oldest first.
+    pub fn versions<'a>(&'a self, group: &str, kind: &str) -> impl Iterator<Item = &'a Kind> {
+        let matches = move |listed: &&Listed| listed.kind == kind && split_api_version(listed.api_version).0 == group;
+        self.kinds.iter().filter(matches).map(|listed| self.load(listed))
+    }
+
+    /// Each served API version and kind, without loading its schema.
+    pub fn served(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.kinds.iter().map(|listed| (listed.api_version, listed.kind))
+    }
+
+    /// A type by its name in the embedded file, such as `meta.v1.ObjectMeta`.
+    pub fn schema(&self, name: &str) -> Schema {
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        self.resolve(name, &Value::Null, &mut parsed)
+    }
+
+    fn load<'a>(&self, listed: &'a Listed) -> &'a Kind {
+        listed.loaded.get_or_init(|| Kind {
+            api_version: listed.api_version.into(),
+            name: listed.kind.into(),
+            plural: listed.plural.into(),
+            namespaced: listed.namespaced,
+            has_status: listed.status,
+            schema: self.schema(listed.r#type),
+        })
+    }
+
+    /// The type called `name`, with the merge settings of the field that holds it.
+    fn resolve(&self, name: &str, field: &Value, parsed: &mut FxHashMap<Text, Schema>) -> Schema {
+        let atomic = field["mapType"].as_str().map(|map_type| map_type == "atomic");
+        if let Some(items) = name.strip_prefix("[]") {
+            let mut keys = texts(&field["keys"]);
+            keys.sort();
+            let merge_key = field["mergeKey"].as_str().map(Text::from);
+            let patch_merges = field["patch"].text().contains("merge");
+            let list_type = match (field["listType"].text(), &merge_key) {
+                ("map", _) => ListType::Map(keys),
+                ("set", _) => ListType::Set,
+                // Older minors leave the list type to follow from the patch strategy.
+                ("", Some(key)) if patch_merges => ListType::Map(vec![key.clone()]),
+                ("", None) if patch_merges => ListType::Set,
+                _ => ListType::Atomic,
+            };
+            let items = self.resolve(items, &Value::Null, parsed);
+            return Schema::List(Arc::new(ListSchema { items, list_type, patch_merges, merge_key }));
+        }
+        if let Some(entries) = name.strip_prefix("{}") {
+            let others = Some(self.resolve(entries, &Value::Null, parsed));
+            return Schema::Object(Arc::new(ObjectSchema {
+                others,
+                atomic: atomic == Some(true),
+                ..Default::default()
+            }));
+        }
+        match (name, atomic) {
+            ("bool", _) => Schema::Bool,
+            ("int32", _) => Schema::Int32,
+            ("int64", _) => Schema::Int64,
+            ("number", _) => Schema::Number,
+            ("string", _) => Schema::Str,
+            ("bytes", _) => Schema::Bytes,
+            ("time", _) => Schema::Time,
+            ("quantity", _) => Schema::Quantity,
+            ("int-or-string", _) => Schema::IntOrString,
+            ("any", _) => Schema::Any,
+            (_, None) => self.named(name, parsed),
+            (_, Some(atomic)) => match self.named(name, parsed) {
+                Schema::Object(object) => Schema::Object(Arc::new(ObjectSchema { atomic, ..(*object).clone() })),
+                other => other,
+            },
+        }
+    }
+
+    fn named(&self, name: &str, parsed: &mut FxHashMap<Text, Schema>) -> Schema {
+        if let Some(schema) = parsed.get(name) {
+            return schema.clone();
+        }
+        let Some(described) = self.lines.get(name).and_then(|line| Value::from_json(line).ok()) else {
+            return Schema::Any;
+        };
+        let fields = described["fields"].entries().map(|(name, field)| Field {
+            name: name.clone(),
+            schema: self.resolve(field["type"].text(), field, parsed),
+            default: field["default"].clone(),
+            required: field["required"].is_true(),
+            allowed: texts(&field["enum"]),
+            keeps_zero: field["keepsZero"].is_true(),
+            retains_keys: field["patch"].text().contains("retainKeys"),
+        });
+        let atomic = described["mapType"].text() == "atomic";
+        let schema = Schema::Object(Arc::new(ObjectSchema {
+            name: name.into(),
+            fields: fields.collect(),
+            others: None,
+            atomic,
+        }));
+        parsed.insert(name.into(), schema.clone());
+        schema
+    }
+}
+
+fn texts(list: &Value) -> Vec<Text> {
+    list.items().iter().map(|item| item.text().into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_every_minor_loads() {
+        for catalog in Catalog::minors().map(Catalog::nearest) {
+            assert!(catalog.served().count() > 40);
+            for (api_version, kind) in catalog.served() {
+                let schema = &catalog.kind(api_version, kind).unwrap().schema;
+                assert!(schema.child("metadata").field("labels").is_some(), "{kind}");
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! YAML and JSON, read as kubectl and Helm read them.
+//!
+//! Values carry no positions. [`locate`] finds one when a finding needs it, by reading that document again.
+
+mod locate;
+mod scalar;
+mod tree;
+
+use std::ops::Range;
+
+pub use locate::locate;
+
+use crate::Value;
+
+/// Text that is not well-formed. The message never quotes it, since it may hold a Secret.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    /// In bytes from the start of the text that was parsed.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl SyntaxError {
+    fn new(offset: usize, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { offset, message: message.into() }
+    }
+}
+
+/// The byte range of each document: between `---` lines, or of each object in a stream of JSON.
+pub fn documents(text: &str) -> Vec<Range<usize>> {
+    if let Some(objects) = json_stream(text) {
+        return objects;
+    }
+    let mut found = Vec::new();
+    let mut start = 0;
+    let line_starts =
+        text.starts_with("---").then_some(0).into_iter().chain(text.match_indices("\n---").map(|(at, _)| at + 1));
+    for marker in line_starts {
+        if text[marker + 3..].chars().next().is_none_or(char::is_whitespace) {
+            found.push(start..marker);
+            start = marker + 3;
+        }
+    }
+    found.push(start..text.len());
+    found
+}
+
+fn json_stream(text: &str) -> Option<Vec<Range<usize>>> {
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    let mut found: Vec<Range<usize>> = Vec::new();
+    while let Some(object) = stream.next() {
+        object.ok()?;
+        found.push(found.last().map_or(0, |last| last.end)..stream.byte_offset());
+    }
+    Some(found)
+}
+
+/// Reads one document. An empty one is null.
+pub fn parse(text: &str) -> Result<Value, SyntaxError> {
+    if text.trim_start().starts_with('{')
+        && let Ok(value) = Value::from_json(text)
+    {
+        return Ok(value);
+    }
+    tree::build(text)
+}
+
+/// The line and column of a byte offset, both counted from 1.
+pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    (before.bytes().filter(|byte| *byte == b'\n').count() + 1, before[line_start..].chars().count() + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Path;
+
+    fn json(yaml: &str) -> String {
+        parse(yaml).unwrap().to_json()
+    }
+
+    #[test]
+    fn scalars_follow_yaml_1_1() {
+        assert_eq!(
+            json("[yes, Off, n, 'no', 0644, 0o17, 0x1F, 1_000, 08, 1e3, 1.50, ~, 1:30]"),
+            r#"[true,false,false,"no",420,15,31,1000,8,1000,1.5,null,"1:30"]"#
+        );
+        assert_eq!(
+            json("{on: 2024-01-02, 80: !!str 1, 1.10: 1.2.3}"),
+            r#"{"1.1":"1.2.3","80":"1","true":"2024-01-02"}"#
+        );
+    }
+
+    #[test]
+    fn later_keys_win_over_earlier_ones_even_when_merged() {
+        assert_eq!(json("a: 1\na: 2"), r#"{"a":2}"#);
+        assert_eq!(
+            json("[&b {x: 1}, {<<: *b, x: 2}, {x: 2, <<: *b}, {<<: [{x: 3}, *b]}]"),
+            r#"[{"x":1},{"x":2},{"x":1},{"x":3}]"#
+        );
+    }
+
+    #[test]
+    fn alias_bombs_and_deep_nesting_are_refused() {
+        let levels: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+        assert!(parse(&format!("a0: &a0 x\n{levels}")).unwrap_err().message.contains("aliases"));
+        assert!(parse(&format!("a: {}{}", "[".repeat(500), "]".repeat(500))).is_err());
+    }
+
+    #[test]
+    fn documents_split_at_markers_and_between_json_objects() {
+        assert_eq!(documents("a: 1\n--- # x\nb: |\n  ---\n---\r\n").len(), 3);
+        assert_eq!(documents("{\"a\": 1}\n{\"a\": 2}\n").len(), 2);
+    }
+
+    #[test]
+    fn a_path_is_located_as_far_as_it_exists() {
+        let text = "é: 0\nenv:\n  - name: A\n  - name: B\n    value: b\n";
+        let shown = |path: Path| &text[locate(text, &path).unwrap()];
+        assert_eq!(shown(Path::of("env").index(1)), "name: B");
+        assert_eq!(shown(Path::of("env").index(1).field("value")), "value: b");
+        assert_eq!(shown(Path::of("env").index(7)), "env");
+    }
+}
