@@ -1,1 +1,9 @@
+//! Everything that talks to a Kubernetes API server, and a control plane of seatrial's own to talk to.
 
+pub mod client;
+pub mod programs;
+pub mod sandbox;
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,42 @@
+//! kubectl's rules for choosing a cluster.
+
+use std::path::{Path, PathBuf};
+
+use kube::Config;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+
+use super::Error;
+
+pub(super) async fn load(explicit: Option<&Path>, context: Option<&str>) -> Result<Config, Error> {
+    let files = explicit.map_or_else(existing_default_files, |path| vec![path.to_owned()]);
+    if files.is_empty() {
+        let in_cluster = Config::incluster().ok().filter(|_| context.is_none());
+        return in_cluster.ok_or_else(|| {
+            Error::Config("no kubeconfig found: pass --kubeconfig, set KUBECONFIG, or create ~/.kube/config".into())
+        });
+    }
+    let mut merged = Kubeconfig::default();
+    for file in &files {
+        merged = Kubeconfig::read_from(file)
+            .and_then(|next| merged.merge(next))
+            .map_err(|error| Error::Config(format!("cannot read the kubeconfig {}: {}", file.display(), why(error))))?;
+    }
+    let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
+    Config::from_custom_kubeconfig(merged, &options)
+        .await
+        .map_err(|error| Error::Config(format!("cannot use the kubeconfig: {error}")))
+}
+
+/// A parser's error goes on to quote the file, which holds credentials.
+fn why(error: impl ToString) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
+}
+
+/// kubectl passes over the files of `KUBECONFIG` that do not exist.
+fn existing_default_files() -> Vec<PathBuf> {
+    let listed: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        Some(list) => std::env::split_paths(&list).collect(),
+        None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+    };
+    listed.into_iter().filter(|file| file.exists()).collect()
+}

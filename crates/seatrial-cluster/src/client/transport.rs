@@ -1,0 +1,197 @@
+//! HTTP on top of `kube`, which supplies TLS and authentication.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
+use http::{HeaderValue, Method, Request, Response, StatusCode};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::runtime::Runtime;
+
+use super::{Error, Status, config};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Longer than the server's own limit of a minute, so that its explanation arrives first.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(70);
+const RETRIES: u32 = 10;
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+pub(super) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// A request that can be sent more than once.
+pub(super) struct Call {
+    method: Method,
+    uri: String,
+    content_type: &'static str,
+    body: Vec<u8>,
+}
+
+impl Call {
+    pub(super) fn new(method: Method, path: &str) -> Self {
+        Self { method, uri: path.to_owned(), content_type: "application/json", body: Vec::new() }
+    }
+
+    /// Adds a parameter, unless its value is empty.
+    pub(super) fn query(mut self, name: &str, value: &str) -> Self {
+        if !value.is_empty() {
+            let separator = if self.uri.contains('?') { '&' } else { '?' };
+            self.uri = format!("{}{separator}{name}={}", self.uri, escape(value));
+        }
+        self
+    }
+
+    pub(super) fn json(self, body: &impl Serialize) -> Result<Self, Error> {
+        Ok(Self { body: serde_json::to_vec(body)?, ..self })
+    }
+
+    pub(super) fn content_type(self, content_type: &'static str) -> Self {
+        Self { content_type, ..self }
+    }
+
+    fn request(&self) -> Result<Request<Body>, Error> {
+        Request::builder()
+            .method(&self.method)
+            .uri(&self.uri)
+            .header(ACCEPT, "application/json")
+            .header(CONTENT_TYPE, self.content_type)
+            .header(USER_AGENT, concat!("seatrial/", env!("CARGO_PKG_VERSION")))
+            .body(Body::from(self.body.clone()))
+            .map_err(|error| Error::Malformed(format!("cannot ask for {}: {error}", self.uri)))
+    }
+}
+
+pub(super) struct Reply {
+    body: Vec<u8>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Reply {
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        Ok(serde_json::from_slice(&self.body)?)
+    }
+}
+
+pub(super) struct Transport {
+    kube: kube::Client,
+    server: String,
+    runtime: Runtime,
+}
+
+impl Transport {
+    pub(super) fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, Error> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()
+            .map_err(|error| Error::Config(format!("cannot start the cluster client: {error}")))?;
+        let (kube, server) = runtime.block_on(async {
+            let mut config = config::load(kubeconfig, context).await?;
+            // Its own policy would repeat a write whose outcome is unknown, and wait minutes on a dead extension API.
+            config.default_retry = false;
+            config.connect_timeout = Some(CONNECT_TIMEOUT);
+            let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
+            let kube = kube::Client::try_from(config)
+                .map_err(|error| Error::Config(format!("cannot use the credentials for {server}: {error}")))?;
+            Ok::<_, Error>((kube, server))
+        })?;
+        Ok(Self { kube, server, runtime })
+    }
+
+    pub(super) fn server(&self) -> &str {
+        &self.server
+    }
+
+    pub(super) fn default_namespace(&self) -> &str {
+        self.kube.default_namespace()
+    }
+
+    pub(super) fn send(&self, call: &Call) -> Result<Reply, Error> {
+        self.read(self.open(call)?)
+    }
+
+    /// Hands over each line of the answer as it arrives.
+    pub(super) fn stream_lines(
+        &self,
+        call: &Call,
+        mut handle: impl FnMut(&[u8]) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let mut body = self.open(call)?.into_body();
+        let mut pending = Vec::new();
+        while let Some(frame) = self.runtime.block_on(body.frame()) {
+            pending.extend(frame.map_err(|error| self.unreachable(&error))?.into_data().unwrap_or_default());
+            while let Some(end) = pending.iter().position(|byte| *byte == b'\n') {
+                let line: Vec<u8> = pending.drain(..=end).collect();
+                if handle(&line)?.is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends the request until the server stops asking for patience, and returns a successful response.
+    fn open(&self, call: &Call) -> Result<Response<Body>, Error> {
+        let mut attempt = 0;
+        loop {
+            let response = self.wait_for(self.kube.send(call.request()?))?;
+            if response.status().is_success() {
+                return Ok(response);
+            }
+            match pause_before_retry(&response, attempt) {
+                Some(pause) => std::thread::sleep(pause),
+                None => {
+                    let code = response.status().as_u16();
+                    let Reply { body, warnings } = self.read(response)?;
+                    return Err(Error::Status(Box::new(Status::parse(code, &body, warnings))));
+                }
+            }
+            attempt += 1;
+        }
+    }
+
+    fn read(&self, response: Response<Body>) -> Result<Reply, Error> {
+        let warnings = response.headers().get_all(WARNING).iter().map(warning_text).collect();
+        Ok(Reply { body: self.wait_for(response.into_body().collect_bytes())?.into(), warnings })
+    }
+
+    fn wait_for<T>(&self, answer: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {
+        match self.runtime.block_on(async { tokio::time::timeout(ANSWER_TIMEOUT, answer).await }) {
+            Ok(answer) => answer.map_err(|error| self.unreachable(&error)),
+            Err(elapsed) => Err(self.unreachable(&elapsed)),
+        }
+    }
+
+    fn unreachable(&self, error: &(dyn std::error::Error + 'static)) -> Error {
+        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        Error::Unreachable { server: self.server.clone(), reason: root.to_string() }
+    }
+}
+
+/// A 429 was not carried out, and a server error with `Retry-After` invites a repeat.
+fn pause_before_retry(response: &Response<Body>, attempt: u32) -> Option<Duration> {
+    let asked = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+    let pause = match (response.status(), asked) {
+        _ if attempt >= RETRIES => return None,
+        (StatusCode::TOO_MANY_REQUESTS, None) => Duration::from_millis(100 << attempt.min(5)),
+        (status, Some(seconds)) if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => {
+            Duration::from_secs(seconds)
+        }
+        _ => return None,
+    };
+    Some(pause.min(LONGEST_PAUSE))
+}
+
+/// The header reads `299 - "text"`, and its quoting is a subset of JSON's.
+fn warning_text(header: &HeaderValue) -> String {
+    let header = String::from_utf8_lossy(header.as_bytes());
+    let quoted = header.splitn(3, ' ').last().unwrap_or_default();
+    serde_json::from_str(quoted).unwrap_or_else(|_| header.to_string())
+}
