@@ -1,9 +1,12 @@
 //! An offline model of the Kubernetes API server and of the programs that apply manifests to it. It does no I/O.
 
 mod builtin;
+pub mod cel;
 pub mod custom;
+mod formats;
 mod identity;
 mod path;
+mod pattern;
 mod problem;
 mod quantity;
 pub mod schema;

@@ -1,0 +1,121 @@
+//! CEL as Kubernetes offers it: the `cel` crate's interpreter, with the server's function libraries and a budget.
+//!
+//! Nothing here hangs or overflows the stack. An expression has at most 2,000 nodes and nests at most 64 deep, and
+//! one evaluation may spend 2,000,000 steps: about one for each node run, list entry visited or 8 bytes handled.
+//!
+//! ```
+//! use seatrial_model::{cel::Expression, object};
+//!
+//! let shrinks = Expression::compile("quantity(new.size).isLessThan(quantity(old.size))")?;
+//! let (old, new) = (object! {"size": "1Gi"}, object! {"size": "900Mi"});
+//! assert_eq!(shrinks.evaluate(&[("old", &old), ("new", &new)]), Ok(true.into()));
+//! # Ok::<(), seatrial_model::cel::CompileError>(())
+//! ```
+
+mod budget;
+mod data;
+mod library;
+mod lower;
+mod signatures;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use cel::common::value::Val;
+use cel::parser::PrattParser;
+use cel::{ExecutionError, IdedExpr};
+
+use crate::Value;
+
+const MAX_NODES: usize = 2_000;
+const MAX_DEPTH: usize = 64;
+/// The interpreter recurses, in frames that are very large until they are optimised.
+const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 256 << 10 } else { 32 << 10 };
+
+/// A parsed expression whose functions all exist.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    written: Arc<IdedExpr>,
+    runnable: Arc<IdedExpr>,
+    stack: usize,
+}
+
+/// Why a text is not an expression.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CompileError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the expression has over {MAX_NODES} parts, or nests over {MAX_DEPTH} deep")]
+    TooLarge,
+}
+
+/// Why an expression has no value.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EvaluationError {
+    /// It is an error in CEL itself, such as reading an absent field. The API server would fail in the same way.
+    #[error("{0}")]
+    Fails(String),
+    /// It may have a value that this interpreter cannot reach.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+impl Expression {
+    pub fn compile(source: &str) -> Result<Expression, CompileError> {
+        let parser = PrattParser::new()
+            .enable_optional_syntax(true)
+            .enable_ident_escape_syntax(true)
+            .max_recursion_depth(MAX_DEPTH as u16)
+            .max_expression_node_count(MAX_NODES);
+        let written = parser.parse(source).map_err(|refusal| match refusal.errors.first() {
+            Some(error) if !refusal.errors.iter().any(|error| error.msg.contains("limit")) => {
+                CompileError::Invalid(format!("{} at {}:{}", error.msg, error.pos.0, error.pos.1))
+            }
+            _ => CompileError::TooLarge,
+        })?;
+        let runnable = lower::lower(&written)?;
+        let stack = (lower::depth(&runnable) + 2) * STACK_PER_LEVEL;
+        Ok(Expression { written: written.into(), runnable: runnable.into(), stack })
+    }
+
+    /// Whether the expression names this variable.
+    pub fn uses(&self, variable: &str) -> bool {
+        self.written.references().has_variable(variable)
+    }
+
+    /// A result that JSON cannot hold, such as a quantity or an optional, is `Unsupported`.
+    pub fn evaluate(&self, variables: &[(&str, &Value)]) -> Result<Value, EvaluationError> {
+        self.run(variables.iter().map(|(name, value)| (*name, data::wrap(value, &Value::Null))))
+    }
+
+    fn run<'a>(&self, variables: impl Iterator<Item = (&'a str, Box<dyn Val>)>) -> Result<Value, EvaluationError> {
+        let mut scope = library::ROOT.new_inner_scope();
+        for (name, value) in variables {
+            scope.add_variable_as_val(name, value);
+        }
+        let interpret = || cel::Value::resolve_val(&self.runnable, &scope);
+        let result = budget::within(|| stacker::maybe_grow(self.stack, self.stack, interpret))?.map_err(classify)?;
+        data::unwrap(&*result).ok_or_else(|| {
+            EvaluationError::Unsupported(format!("the result is a {}, not plain data", result.get_type().name()))
+        })
+    }
+}
+
+/// The texts name no data, which may be a Secret's.
+fn classify(error: ExecutionError) -> EvaluationError {
+    use EvaluationError::{Fails, Unsupported};
+    match error {
+        ExecutionError::NoSuchKey(key) => Fails(format!("no such key: {key}")),
+        ExecutionError::IndexOutOfBounds(_) => Fails("index out of bounds".into()),
+        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => Fails("division by zero".into()),
+        ExecutionError::Overflow(..) => Fails("overflow".into()),
+        ExecutionError::FunctionError { function, .. } => Fails(format!("{function}() cannot take its argument")),
+        // Operators are the language's own, so one that the interpreter lacks does not exist.
+        ExecutionError::NoSuchOverload(overload) if overload.function().contains('_') => Fails(overload.to_string()),
+        ExecutionError::NoSuchOverload(overload) => Unsupported(overload.to_string()),
+        ExecutionError::UndeclaredReference(name) => Unsupported(format!("there is no variable `{name}`")),
+        ExecutionError::UnexpectedType { want, .. } => Unsupported(format!("a value is not of type {want}")),
+        _ => Unsupported("an operation does not fit the types of its values".into()),
+    }
+}

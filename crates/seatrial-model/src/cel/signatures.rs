@@ -1,0 +1,55 @@
+//! The table of functions.
+
+use std::sync::LazyLock;
+
+use cel::IdedExpr;
+use cel::common::ast::{CallExpr, Expr};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone)]
+pub(super) struct Signature {
+    /// With the receiver first.
+    pub arguments: Vec<&'static str>,
+    pub result: &'static str,
+    /// The Kubernetes minor that introduced it.
+    pub since: u32,
+    /// Whether `library` implements it, rather than the interpreter.
+    pub is_own: bool,
+}
+
+static TABLE: LazyLock<FxHashMap<&'static str, Vec<Signature>>> = LazyLock::new(|| {
+    let mut table: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let (mut since, mut is_own) = (0, false);
+    for line in include_str!("signatures.txt").lines().filter(|line| !line.starts_with('#')) {
+        if let Some((minor, owner)) = line.strip_prefix('[').and_then(|heading| heading.split_once(' ')) {
+            (since, is_own) = (minor.parse().unwrap_or(0), owner == "own]");
+        } else if let Some((names, rest)) = line.split_once('(')
+            && let Some((arguments, result)) = rest.split_once(") ")
+        {
+            let signature = Signature { arguments: arguments.split_terminator(',').collect(), result, since, is_own };
+            names.split(' ').for_each(|name| table.entry(name).or_default().push(signature.clone()));
+        }
+    }
+    table
+});
+
+/// A call, with its function looked up.
+pub(super) struct Resolved<'a> {
+    /// As the table spells it.
+    pub name: &'static str,
+    pub signatures: &'static [Signature],
+    /// With the receiver first.
+    pub arguments: Vec<&'a IdedExpr>,
+}
+
+/// `sets.contains(a, b)` parses as a call on a variable `sets`, so a qualified name is tried first.
+pub(super) fn resolve(call: &CallExpr) -> Option<Resolved<'_>> {
+    let find = |name: &str, receiver| {
+        let (name, signatures) = TABLE.get_key_value(name)?;
+        Some(Resolved { name, signatures, arguments: Option::into_iter(receiver).chain(&call.args).collect() })
+    };
+    let Some(target) = call.target.as_deref() else { return find(&call.func_name, None) };
+    let method = format!(".{}", call.func_name);
+    let qualified = if let Expr::Ident(space) = &target.expr { find(&format!("{space}{method}"), None) } else { None };
+    qualified.or_else(|| find(&method, Some(target)))
+}
