@@ -2,6 +2,7 @@
 
 pub mod client;
 pub mod programs;
+pub mod rehearsal;
 pub mod sandbox;
 
 fn hex(bytes: &[u8]) -> String {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{Text, Value};
 
 /// An object's identity, which does not depend on the API version that it is written in.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct ObjectId {
     /// Empty for the core group.
     pub group: Text,

@@ -5,6 +5,7 @@ pub mod cel;
 pub mod custom;
 mod formats;
 mod identity;
+pub mod observed;
 mod path;
 mod pattern;
 mod problem;

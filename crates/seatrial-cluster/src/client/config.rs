@@ -32,11 +32,20 @@ fn why(error: impl ToString) -> String {
     error.to_string().lines().next().unwrap_or_default().to_owned()
 }
 
+/// Every file that a client with no flags might read.
+pub(crate) fn kubeconfig_files() -> Vec<PathBuf> {
+    existing_default_files().into_iter().chain(file_in_home()).collect()
+}
+
+fn file_in_home() -> Option<PathBuf> {
+    Some(std::env::home_dir()?.join(".kube/config"))
+}
+
 /// kubectl passes over the files of `KUBECONFIG` that do not exist.
 fn existing_default_files() -> Vec<PathBuf> {
     let listed: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
         Some(list) => std::env::split_paths(&list).collect(),
-        None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+        None => file_in_home().into_iter().collect(),
     };
     listed.into_iter().filter(|file| file.exists()).collect()
 }

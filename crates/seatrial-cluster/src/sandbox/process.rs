@@ -7,7 +7,8 @@ use std::fs::File;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -42,15 +43,31 @@ impl ProcessGroup {
     /// Starts a member, with its output appended to `log`.
     pub(crate) fn spawn(&mut self, name: &str, command: &mut Command, log: &Path) -> Result<()> {
         let log = File::options().create(true).append(true).open(log)?;
-        let child = command
-            .process_group(i32::try_from(self.keeper.id())?)
-            .stdin(Stdio::null())
-            .stdout(log.try_clone()?)
-            .stderr(log)
-            .spawn()
-            .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        self.add(name, command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log)).map(drop)
+    }
+
+    /// Starts a member to talk to. Only its errors go to `log`.
+    pub(crate) fn spawn_piped(&mut self, command: &mut Command, log: &Path) -> Result<(ChildStdin, ChildStdout)> {
+        let pipes =
+            self.add("the worker", command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(log)?))?;
+        pipes.context("the process has no pipes")
+    }
+
+    fn add(&mut self, name: &str, command: &mut Command) -> Result<Option<(ChildStdin, ChildStdout)>> {
+        let spawned = command.process_group(i32::try_from(self.keeper.id())?).spawn();
+        let mut child = spawned.with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
         self.members.push((name.to_owned(), child));
-        Ok(())
+        Ok(pipes)
+    }
+
+    /// Sends SIGTERM, and gives the members up to `grace` before the group is killed.
+    pub(crate) fn terminate(mut self, grace: Duration) {
+        let _: io::Result<_> = shell(r#"kill -s TERM -- "-$0""#).arg(self.keeper.id().to_string()).status();
+        let started = Instant::now();
+        while self.ended().is_none() && started.elapsed() < grace {
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 
     /// The name and status of a member that has ended.

@@ -1,0 +1,111 @@
+//! Runs a real operator in a sandbox, and reports what it did.
+//!
+//! A process cannot safely move itself into a network namespace once it has threads. So each sandbox belongs to a
+//! worker, a second copy of this program started inside new namespaces, which calls [`serve`]. The [`Job`] goes in
+//! through a pipe and the observations come back through another, so neither touches the disk.
+
+mod applier;
+mod audit;
+mod bridge;
+mod fields;
+mod isolation;
+mod job;
+mod nudges;
+mod objects;
+mod operator;
+mod settle;
+mod tracker;
+mod worker;
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::ChildStdout;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail};
+use seatrial_model::observed::Run;
+use serde::{Deserialize, Serialize};
+
+use crate::programs::{self, Program};
+use crate::sandbox::lock;
+use crate::sandbox::process::{ProcessGroup, log_tail};
+pub use isolation::Isolation;
+pub use job::{Applier, Change, Job, Nudges, Step};
+pub use worker::serve;
+
+/// The subcommand of this program that must call [`serve`].
+pub const WORKER_COMMAND: &str = "rehearsal-worker";
+
+#[derive(Serialize, Deserialize)]
+struct Order {
+    job: Job,
+    isolation: Isolation,
+    /// The user's files that the operator must not be able to read.
+    hidden: Vec<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Progress(String),
+    Done { run: Run, kubeconfig: PathBuf },
+    Failed(String),
+}
+
+/// A worker with its sandbox and operator. All of it ends when this is dropped.
+pub struct Worker {
+    folder: PathBuf,
+    messages: Mutex<BufReader<ChildStdout>>,
+    kubeconfig: Mutex<Option<PathBuf>>,
+    processes: Mutex<Option<ProcessGroup>>,
+}
+
+impl Worker {
+    /// Starts on `job`, first installing any program that the worker, with no network, could not.
+    pub fn start(job: Job, isolation: &Isolation) -> Result<Self> {
+        programs::find(Program::Etcd, None)?;
+        for program in [Program::ApiServer, Program::ControllerManager, Program::Scheduler] {
+            programs::find(program, job.kube_version.as_deref())?;
+        }
+        let private = std::fs::Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("seatrial-rehearsal-").permissions(private).tempdir()?;
+        let mut processes = ProcessGroup::owning(folder.path())?;
+        let folder = folder.keep();
+
+        let mut command = isolation.command(&std::env::current_exe()?);
+        command.arg(WORKER_COMMAND).env_clear().env("TMPDIR", &folder);
+        command.envs(["PATH", "KUBEBUILDER_ASSETS"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.envs(programs::cache_dir().map(|cache| ("SEATRIAL_CACHE_DIR", cache)));
+        let (mut orders, messages) = processes.spawn_piped(&mut command, &folder.join("worker.log"))?;
+        let order = Order { job, isolation: isolation.clone(), hidden: crate::client::kubeconfig_files() };
+        orders.write_all(&serde_json::to_vec(&order)?).context("the rehearsal's worker did not start")?;
+        let messages = Mutex::new(BufReader::new(messages));
+        Ok(Self { folder, messages, kubeconfig: Mutex::default(), processes: Mutex::new(Some(processes)) })
+    }
+
+    /// Waits for the job's end, passing on the label of each step as it begins.
+    pub fn finish(&self, progress: impl Fn(&str)) -> Result<Run> {
+        for line in (&mut *lock(&self.messages)).lines() {
+            match serde_json::from_str(&line?)? {
+                Message::Progress(label) => progress(&label),
+                Message::Done { run, kubeconfig } => {
+                    *lock(&self.kubeconfig) = Some(kubeconfig);
+                    return Ok(run);
+                }
+                Message::Failed(reason) => bail!(reason),
+            }
+        }
+        bail!("the rehearsal's worker ended early:\n{}", log_tail(&self.folder.join("worker.log"), 10))
+    }
+
+    /// Ends the sandbox and the operator now, from any thread.
+    pub fn stop(&self) {
+        lock(&self.processes).take();
+    }
+
+    /// Opens a loopback port to the finished job's sandbox, and returns a kubeconfig for it.
+    pub fn expose(&self) -> Result<PathBuf> {
+        let inner = lock(&self.kubeconfig).clone().context("the sandbox is not running")?;
+        bridge::expose(&self.folder, &inner)
+    }
+}

@@ -1,0 +1,70 @@
+//! Decides when an operator is done. None says so in a common way, so this waits for quiet, and waits longer while
+//! there is a sign of unfinished work.
+
+use std::time::Duration;
+
+use seatrial_model::{ObjectId, Value};
+
+use super::tracker::Tracker;
+use super::{Change, Job, Step, fields};
+
+const LONGEST_LEARNT_QUIET: Duration = Duration::from_secs(30);
+
+/// How long nothing new must happen, and why.
+pub(super) struct Wait {
+    pub(super) time: Duration,
+    pub(super) reason: String,
+}
+
+/// The shortest wait: as the job asks, or longer than any pause that this operator has made in its work.
+pub(super) fn quiet(job: &Job, tracker: &Tracker) -> Duration {
+    job.quiet.max((tracker.pace * 3 / 2).min(LONGEST_LEARNT_QUIET))
+}
+
+pub(super) fn wait(job: &Job, step: &Step, is_first: bool, tracker: &Tracker, stored: &[Value]) -> Wait {
+    let quiet = quiet(job, tracker);
+    let patient = quiet.max(job.quiet.saturating_mul(3));
+    let very_patient = quiet.max(job.quiet.saturating_mul(10));
+    let wait = |time, reason: &str| Wait { time, reason: reason.to_owned() };
+    let first = |test: &dyn Fn(&Value) -> bool| stored.iter().find(|object| test(object)).map(ObjectId::of);
+    let lacks_its_sign = |object: &Value| {
+        job.nudges
+            .settled_when
+            .iter()
+            .any(|(kind, sign)| object["kind"].text() == kind && !fields::contains(object, sign))
+    };
+    // Silence at these steps ends the rehearsal, so it has to be beyond doubt.
+    let must_react = is_first || matches!(step.change, Change::Edit(_));
+
+    if !tracker.has_heard() {
+        wait(very_patient, "the operator's first request")
+    } else if must_react && !tracker.stage.reacted {
+        wait(very_patient, "the operator to act")
+    } else if let Some(id) = first(&lacks_its_sign) {
+        wait(Duration::MAX, &format!("{id} to show that it has settled"))
+    } else if let Some(id) = first(&is_rolling).filter(|_| !tracker.is_looping(quiet)) {
+        wait(very_patient, &format!("the pods of {id}"))
+    } else if let Some(id) = tracker.stage.missing.first() {
+        wait(patient, &format!("{id} to come back"))
+    } else if let Some(id) = first(&is_behind) {
+        wait(patient, &format!("the operator to catch up with {id}"))
+    } else if tracker.has_new_loop(quiet) {
+        wait(patient, "the operator to stop repeating itself")
+    } else if !tracker.stage.reacted {
+        wait(patient, "the operator to act")
+    } else {
+        wait(quiet, "the operator to stop making changes")
+    }
+}
+
+fn is_rolling(object: &Value) -> bool {
+    let count = |path| object.at(path).as_int().unwrap_or(0);
+    let is_workload =
+        object["apiVersion"].text() == "apps/v1" && matches!(object["kind"].text(), "StatefulSet" | "Deployment");
+    is_workload && (is_behind(object) || count("status.readyReplicas") != count("spec.replicas"))
+}
+
+fn is_behind(object: &Value) -> bool {
+    let generations = object.at("status.observedGeneration").as_int().zip(object.at("metadata.generation").as_int());
+    generations.is_some_and(|(observed, current)| observed < current)
+}

@@ -1,0 +1,78 @@
+//! What was seen while a real operator ran against a real server: facts, with no judgement.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ObjectId, Value};
+
+/// One sandbox's life.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// One for each step, up to the first that did not settle.
+    pub stages: Vec<Stage>,
+    /// The end of the last operator's output, as it was written.
+    pub log: String,
+    /// Every Secret's `data` value that was seen, in base64.
+    pub secrets: Vec<String>,
+}
+
+/// One step, and what followed it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Stage {
+    /// What the applier printed, if it failed.
+    pub applier_error: Option<String>,
+    pub writes: Vec<Writes>,
+    /// The stored objects at the end, of every kind that the operator or the manifests touch.
+    pub objects: Vec<Value>,
+    /// Whether the operator did something new to an object other than its own custom resources.
+    pub reacted: bool,
+    pub end: End,
+}
+
+/// How the wait after a step ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum End {
+    /// Nothing new happened for long enough.
+    #[default]
+    Settled,
+    /// The operator's process ended, with this status.
+    OperatorEnded(String),
+    /// The operator sent the server no request.
+    OperatorSilent,
+    /// The time limit passed, while waiting for this.
+    TimedOut(String),
+}
+
+/// The operator's writes to one object, or to one of its subresources, within a stage.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Writes {
+    pub id: ObjectId,
+    /// Such as `status`; empty for the object itself.
+    pub subresource: String,
+    /// How many changed what is stored.
+    pub changes: usize,
+    /// The last one that the server refused.
+    pub refusal: Option<Refusal>,
+    /// Fields that were sent and accepted, but not stored.
+    pub pruned: Vec<String>,
+    /// Fields that were still being changed over and over at the end.
+    pub looping: Vec<String>,
+}
+
+/// The server's answer to a write that it did not accept.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub code: u16,
+    pub message: String,
+    /// The fields at fault, as the server spells them.
+    pub fields: Vec<String>,
+    /// How many writes were refused.
+    pub count: usize,
+    /// Whether a later write was accepted.
+    pub overcome: bool,
+}
+
+impl Stage {
+    pub fn object(&self, id: &ObjectId) -> Option<&Value> {
+        self.objects.iter().find(|object| object.at("metadata.name").text() == id.name && ObjectId::of(object) == *id)
+    }
+}
