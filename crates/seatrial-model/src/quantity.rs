@@ -73,6 +73,11 @@ impl Quantity {
         self.nanos
     }
 
+    /// The sum, in the notation of the first amount that is not zero.
+    pub fn plus(self, other: Quantity) -> Quantity {
+        Quantity { nanos: self.nanos.saturating_add(other.nanos), ..if self.nanos == 0 { other } else { self } }
+    }
+
     /// Rounded away from zero to a thousandth, as the server does with requests and limits.
     pub fn round_up_to_milli(self) -> Quantity {
         let millis = self.nanos / 1_000_000 + (self.nanos % 1_000_000).signum();

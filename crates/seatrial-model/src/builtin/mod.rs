@@ -1,36 +1,99 @@
 //! What the server does to built-in kinds beyond their schemas: defaults, allocation, admission and validation.
+//!
+//! Most of it is in the tables of [`fields`]. What relates one field to another is code, in [`pod`] and [`kinds`].
+
+mod defaults;
+mod fields;
+mod formats;
+mod gates;
+mod immutable;
+mod kinds;
+mod metadata;
+mod node;
+mod pod;
+mod rewrite;
+mod selector;
+mod served;
+mod validate;
+
+use node::{Notes, Write};
 
 use crate::problem::Review;
-use crate::{Cluster, Kind, Value};
+use crate::{Catalog, Cause, Cluster, Kind, Problem, Value};
+
+/// What settles a question that only the cluster can answer.
+const DRY_RUN: &str = "A plan against the cluster checks it with a dry run.";
 
 /// Fills in the defaults of a decoded object, as the server does before it works out who owns which field.
-pub(crate) fn apply_defaults(_object: &mut Value, _kind: &Kind, _minor: u32) {}
+pub(crate) fn apply_defaults(object: &mut Value, kind: &Kind, minor: u32) {
+    defaults::apply(object, kind, minor);
+}
 
 /// Everything between decoding and storage. `stored` is the object that is replaced, in the same API version.
 ///
-/// The caller has handled `status`, `generation` and the namespace's existence.
-pub(crate) fn admit(_object: &mut Value, _stored: Option<&Value>, _kind: &Kind, _cluster: &Cluster) -> Review {
-    Review::default()
+/// The caller has handled `status`, `generation`, the namespace's existence and [`check_metadata`].
+pub(crate) fn admit(object: &mut Value, stored: Option<&Value>, kind: &Kind, cluster: &Cluster) -> Review {
+    let write = Write { kind, cluster, stored, notes: Notes::default() };
+    let sent = object.clone();
+    gates::drop_disabled(object, &write);
+    kinds::prepare(object, &write);
+    let root = write.root(object);
+    immutable::check(&root, &write);
+    validate::walk(&root, &kind.schema, &write);
+    let mut review = write.notes.take();
+    if let Some(stored) = stored.filter(|_| !review.problems.is_empty()) {
+        forgive_what_is_stored(&mut review.problems, object, stored, &write);
+    }
+    // Reading an object back from storage fills in its defaults again.
+    if *object != sent {
+        defaults::apply(object, kind, cluster.minor());
+    }
+    review
+}
+
+/// When validation tightens, the server lets an object keep the values that it already has.
+fn forgive_what_is_stored(problems: &mut Vec<Problem>, object: &Value, stored: &Value, write: &Write<'_>) {
+    validate::walk(&write.root(stored), &write.kind.schema, write);
+    let tolerated = write.notes.take().problems;
+    problems.retain(|problem| {
+        problem.cause != Cause::Invalid
+            || !tolerated.contains(problem)
+            || problem.path.find(object) != problem.path.find(stored)
+    });
 }
 
 /// Checks the `metadata` of any object, custom resources included.
-pub(crate) fn check_metadata(_object: &Value, _stored: Option<&Value>) -> Vec<crate::Problem> {
-    Vec::new()
+pub(crate) fn check_metadata(object: &Value, stored: Option<&Value>) -> Vec<Problem> {
+    let notes = Notes::default();
+    metadata::check(&notes.root(object), stored);
+    notes.take().problems
 }
 
 /// Whether writing this object changes how later objects are admitted, so that it cannot run beside them.
-pub(crate) fn affects_others(_manifest: &Value) -> bool {
-    false
+pub(crate) fn affects_others(manifest: &Value) -> bool {
+    match manifest["kind"].text() {
+        "Service" => kinds::service_ports::may_hold_shared_values(&manifest["spec"]),
+        "IngressClass" | "LimitRange" | "Namespace" | "PriorityClass" | "ResourceQuota" | "RuntimeClass"
+        | "ServiceCIDR" | "StorageClass" => true,
+        _ => false,
+    }
 }
 
 /// A stored object as another served version of its kind shows it.
 pub(crate) fn convert(object: &Value, to: &Kind) -> Value {
     let mut converted = object.clone();
-    converted.set("apiVersion", to.api_version.clone());
+    if object["apiVersion"].text() != to.api_version {
+        match to.api_version.as_str() {
+            "autoscaling/v1" => kinds::autoscaling_versions::to_v1(&mut converted),
+            "autoscaling/v2" => kinds::autoscaling_versions::to_v2(&mut converted),
+            _ => {}
+        }
+        converted.set("apiVersion", to.api_version.clone());
+    }
     converted
 }
 
 /// Why this minor does not serve a kind in one of Kubernetes' own groups, and what replaces it. `None` for other groups.
-pub(crate) fn why_not_served(_api_version: &str, _kind: &str, _catalog: &crate::Catalog) -> Option<String> {
-    None
+pub(crate) fn why_not_served(api_version: &str, kind: &str, catalog: &Catalog) -> Option<String> {
+    served::why_not(api_version, kind, catalog)
 }

@@ -1,0 +1,202 @@
+//! Defaults that depend on other fields, and what the conversion to the server's internal types does to an object.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::fields::facts;
+use super::formats::image;
+use super::kinds::{autoscaling_versions, service};
+use super::pod::resources;
+use super::rewrite::{assign, each_mut, rewrite};
+use crate::{Kind, Quantity, Value, object};
+
+pub(super) fn apply(object: &mut Value, kind: &Kind, minor: u32) {
+    rewrite(object, &kind.schema, &mut |type_name, value| {
+        if let Some(facts) = facts(type_name) {
+            facts.defaults.iter().for_each(|(field, default)| value.set_default(field, default.clone()));
+            facts.rounded.iter().for_each(|field| round_up(value, field));
+        }
+        derive(type_name, value, minor);
+    });
+}
+
+fn derive(type_name: &str, value: &mut Value, minor: u32) {
+    match type_name {
+        "core.v1.Container" | "core.v1.EphemeralContainer" => pull_policy(value, "image", "imagePullPolicy"),
+        "core.v1.PodSpec" => service_account_alias(value),
+        "core.v1.Pod" => pod(value.entry("spec"), minor),
+        "core.v1.Volume" if value.entries().all(|(field, _)| field == "name") => value.set("emptyDir", object! {}),
+        "core.v1.ServiceSpec" => service_spec(value),
+        "core.v1.ServicePort" if value["targetPort"].is_zero() => value.set("targetPort", value["port"].clone()),
+        "core.v1.Secret" => string_data(value),
+        "core.v1.Namespace" if value["metadata"].has("name") => {
+            let name = value["metadata"]["name"].clone();
+            assign(value.entry("metadata").entry("labels"), "kubernetes.io/metadata.name", name);
+        }
+        "core.v1.PersistentVolume" => {
+            value.entry("spec").set_default("persistentVolumeReclaimPolicy", "Retain");
+            value.entry("spec").set_default("volumeMode", "Filesystem");
+        }
+        "core.v1.LimitRangeItem" if value["type"].text() == "Container" => {
+            for (from, to) in [("max", "default"), ("default", "defaultRequest"), ("min", "defaultRequest")] {
+                fill_from(value, to, &value[from].clone());
+            }
+        }
+        "core.v1.ReplicationController" => {
+            let labels = value.at("spec.template.metadata.labels").clone();
+            inherit(value.entry("spec"), "selector", &labels);
+            inherit(value.entry("metadata"), "labels", &labels);
+        }
+        "apps.v1.DeploymentStrategy" => rolling_update(value, "25%".into(), "25%".into()),
+        "apps.v1.DaemonSetUpdateStrategy" => rolling_update(value, 0.into(), 1.into()),
+        "apps.v1.StatefulSetSpec" => stateful_set(value),
+        "batch.v1.Job" => job(value),
+        "autoscaling.v1.HorizontalPodAutoscaler" | "autoscaling.v2.HorizontalPodAutoscaler" => {
+            autoscaling_versions::settle(value);
+        }
+        "autoscaling.v2.HorizontalPodAutoscalerBehavior" => scaling_behavior(value),
+        "networking.v1.NetworkPolicySpec" => {
+            let types = ["Ingress"].into_iter().chain(value.has("egress").then_some("Egress"));
+            value.set_default("policyTypes", types.map(Value::from).collect::<Value>());
+        }
+        "rbac.v1.RoleRef" if value["apiGroup"].is_zero() => value.set("apiGroup", "rbac.authorization.k8s.io"),
+        "rbac.v1.Subject" if matches!(value["kind"].text(), "User" | "Group") => {
+            value.set_default("apiGroup", "rbac.authorization.k8s.io");
+        }
+        "resource.v1.ExactDeviceRequest" | "resource.v1.DeviceSubRequest"
+            if value["allocationMode"].text() == "ExactCount" =>
+        {
+            value.set_default("count", 1);
+        }
+        _ => {}
+    }
+}
+
+fn round_up(value: &mut Value, field: &str) {
+    // In canonical form, only these spellings can be finer than a thousandth.
+    let is_fine = |amount: &Value| amount.text().ends_with(['u', 'n']) || amount.text().contains("e-");
+    if value[field].entries().any(|(_, amount)| is_fine(amount)) {
+        let round = |amount: &Value| Quantity::of(amount).map(|amount| amount.round_up_to_milli().to_string().into());
+        let rounded = value[field].entries().map(|(name, amount)| (name.clone(), round(amount).unwrap_or_default()));
+        value.set(field, rounded.collect::<Value>());
+    }
+}
+
+/// Adds to the map at `field` the entries of `source` that it lacks.
+pub(super) fn fill_from(value: &mut Value, field: &str, source: &Value) {
+    for (name, entry) in source.entries() {
+        value.entry(field).set_default(name, entry.clone());
+    }
+}
+
+fn inherit(value: &mut Value, field: &str, source: &Value) {
+    if !source.is_null() {
+        value.set_default(field, source.clone());
+    }
+}
+
+fn pull_policy(value: &mut Value, reference: &str, policy: &str) {
+    if !value.has(policy) {
+        value.set(policy, if image::follows_latest(value[reference].text()) { "Always" } else { "IfNotPresent" });
+    }
+}
+
+/// The server keeps one name, and writes it under both fields.
+fn service_account_alias(spec: &mut Value) {
+    if let Some(name) = spec.get("serviceAccountName").or(spec.get("serviceAccount")).cloned() {
+        assign(spec, "serviceAccountName", name.clone());
+        assign(spec, "serviceAccount", name);
+    }
+}
+
+/// What a Pod gets and a pod template does not.
+fn pod(spec: &mut Value, minor: u32) {
+    spec.set_default("enableServiceLinks", true);
+    if spec["terminationGracePeriodSeconds"].as_int().is_some_and(|seconds| seconds < 0) {
+        spec.set("terminationGracePeriodSeconds", 1);
+    }
+    let host_network = spec["hostNetwork"].is_true();
+    for list in ["containers", "initContainers"] {
+        for container in each_mut(spec, list) {
+            let limits = container["resources"]["limits"].clone();
+            fill_from(container.entry("resources"), "requests", &limits);
+            for port in each_mut(container, "ports").iter_mut().filter(|_| host_network) {
+                if !port["containerPort"].is_zero() {
+                    port.set_default("hostPort", port["containerPort"].clone());
+                }
+            }
+        }
+    }
+    if minor >= 34 {
+        resources::default_pod_level(spec);
+    }
+}
+
+fn service_spec(spec: &mut Value) {
+    match spec["sessionAffinity"].text() {
+        "None" => assign(spec, "sessionAffinityConfig", Value::Null),
+        "ClientIP" => spec.entry("sessionAffinityConfig").entry("clientIP").set_default("timeoutSeconds", 10800),
+        _ => {}
+    }
+    if service::is_external(spec) {
+        spec.set_default("externalTrafficPolicy", "Cluster");
+    }
+    if matches!(spec["type"].text(), "ClusterIP" | "NodePort" | "LoadBalancer") {
+        spec.set_default("internalTrafficPolicy", "Cluster");
+    }
+    if spec["type"].text() == "LoadBalancer" {
+        spec.set_default("allocateLoadBalancerNodePorts", true);
+    }
+}
+
+fn string_data(secret: &mut Value) {
+    for (key, text) in secret.remove("stringData").unwrap_or_default().entries() {
+        secret.entry("data").set(key, BASE64_STANDARD.encode(text.text()));
+    }
+}
+
+fn rolling_update(strategy: &mut Value, surge: Value, unavailable: Value) {
+    if strategy["type"].text() == "RollingUpdate" {
+        strategy.entry("rollingUpdate").set_default("maxSurge", surge);
+        strategy.entry("rollingUpdate").set_default("maxUnavailable", unavailable);
+    }
+}
+
+fn stateful_set(spec: &mut Value) {
+    // Spelling the type out keeps `rollingUpdate` from being filled in.
+    let strategy = spec.entry("updateStrategy");
+    if !strategy.has("type") || (strategy["type"].text() == "RollingUpdate" && strategy.has("rollingUpdate")) {
+        strategy.set("type", "RollingUpdate");
+        strategy.entry("rollingUpdate").set_default("partition", 0);
+    }
+    for claim in each_mut(spec, "volumeClaimTemplates") {
+        assign(claim, "apiVersion", "v1".into());
+        assign(claim, "kind", "PersistentVolumeClaim".into());
+    }
+}
+
+/// A CronJob's template gets none of these.
+fn job(job: &mut Value) {
+    let labels = job.at("spec.template.metadata.labels").clone();
+    inherit(job.entry("metadata"), "labels", &labels);
+    let spec = job.entry("spec");
+    if !spec.has("parallelism") {
+        spec.set("parallelism", 1);
+        spec.set_default("completions", 1);
+    }
+    spec.set_default("backoffLimit", if spec.has("backoffLimitPerIndex") { i64::from(i32::MAX) } else { 6 });
+    spec.set_default(
+        "podReplacementPolicy",
+        if spec.has("podFailurePolicy") { "Failed" } else { "TerminatingOrFailed" },
+    );
+    spec.set_default("completionMode", "NonIndexed");
+    spec.set_default("manualSelector", false);
+    spec.set_default("suspend", false);
+}
+
+fn scaling_behavior(behavior: &mut Value) {
+    let policy = |unit: &str, amount: i64| object! {"type": unit, "value": amount, "periodSeconds": 15};
+    behavior.entry("scaleUp").set_default("stabilizationWindowSeconds", 0);
+    behavior.entry("scaleUp").set_default("policies", vec![policy("Pods", 4), policy("Percent", 100)]);
+    behavior.entry("scaleDown").set_default("policies", vec![policy("Percent", 100)]);
+}
