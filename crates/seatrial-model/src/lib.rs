@@ -1,11 +1,14 @@
 //! An offline model of the Kubernetes API server and of the programs that apply manifests to it. It does no I/O.
 
+pub mod apply;
 mod builtin;
 pub mod cel;
+pub mod compare;
 pub mod custom;
 mod formats;
 mod identity;
 pub mod observed;
+mod merge;
 mod path;
 mod pattern;
 mod problem;

@@ -43,6 +43,10 @@ impl Problem {
     pub fn new(cause: Cause, path: Path, detail: impl Into<String>) -> Problem {
         Problem { cause, path, detail: detail.into() }
     }
+
+    pub(crate) fn unknown_field(path: Path) -> Problem {
+        Problem::new(Cause::UnknownField, path, "is no field of this kind")
+    }
 }
 
 /// Something that the model could not decide.

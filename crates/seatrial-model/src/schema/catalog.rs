@@ -152,6 +152,7 @@ impl Catalog {
             allowed: texts(&field["enum"]),
             keeps_zero: field["keepsZero"].is_true(),
             retains_keys: field["patch"].text().contains("retainKeys"),
+            patch_replaces: field["patch"].text() == "replace",
         });
         let atomic = described["mapType"].text() == "atomic";
         let schema = Schema::Object(Arc::new(ObjectSchema {

@@ -84,6 +84,8 @@ pub struct Field {
     pub keeps_zero: bool,
     /// Whether a strategic merge patch of this field, or of its entries, clears the keys that it does not name.
     pub retains_keys: bool,
+    /// Whether a strategic merge patch replaces this map whole.
+    pub patch_replaces: bool,
 }
 
 static ANY: Schema = Schema::Any;

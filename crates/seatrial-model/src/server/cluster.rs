@@ -1,20 +1,91 @@
-//! What a cluster stores.
+//! What a cluster stores, and which kinds it serves.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Catalog, ObjectId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Endpoint;
+use crate::custom::Definition;
+use crate::merge::owned::Owners;
+use crate::{Catalog, Cause, Kind, ObjectId, Path, Problem, Text, Value, builtin, split_api_version};
+
+/// A stored object with its bookkeeping.
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    /// Without `metadata.managedFields`.
+    pub object: Value,
+    pub ownership: Ownership,
+    /// The manifest that kubectl remembers, where it need not be read from the annotation.
+    pub remembered: Option<Value>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Ownership {
+    #[default]
+    Unrecorded,
+    /// `metadata.managedFields` as it was read. Only server-side apply parses it.
+    Recorded(Value),
+    Tracked(Owners),
+}
 
 /// The stored objects of one cluster. A clone shares them.
 #[derive(Clone)]
 pub struct Cluster {
     catalog: &'static Catalog,
-    objects: BTreeMap<ObjectId, Arc<Value>>,
+    records: BTreeMap<ObjectId, Arc<Record>>,
+    definitions: FxHashMap<(Text, Text), Arc<Definition>>,
+    /// Whether each custom kind that some input defines is namespaced.
+    scopes: FxHashMap<(Text, Text), bool>,
+    /// Namespaces and custom kinds that exist only while their object is stored. All others are assumed to exist.
+    tracked_namespaces: FxHashSet<Text>,
+    tracked_kinds: FxHashSet<(Text, Text)>,
+}
+
+fn defined_kind(crd: &Value) -> (Text, Text) {
+    (crd["spec"]["group"].text().into(), crd["spec"]["names"]["kind"].text().into())
 }
 
 impl Cluster {
     pub fn new(catalog: &'static Catalog) -> Cluster {
-        Cluster { catalog, objects: BTreeMap::new() }
+        Cluster {
+            catalog,
+            records: BTreeMap::new(),
+            definitions: FxHashMap::default(),
+            scopes: FxHashMap::default(),
+            tracked_namespaces: FxHashSet::default(),
+            tracked_kinds: FxHashSet::default(),
+        }
+    }
+
+    /// Learns which namespaces and CRDs the inputs declare. One that an `existing` object needs is not held absent.
+    pub fn expect<'a>(
+        &mut self,
+        existing: impl Iterator<Item = &'a Value> + Clone,
+        coming: impl Iterator<Item = &'a Value>,
+    ) {
+        for object in existing.clone().chain(coming) {
+            match object["kind"].text() {
+                "Namespace" => drop(self.tracked_namespaces.insert(object["metadata"]["name"].text().into())),
+                "CustomResourceDefinition" => {
+                    self.scopes.entry(defined_kind(object)).or_insert(object["spec"]["scope"].text() != "Cluster");
+                    self.tracked_kinds.insert(defined_kind(object));
+                }
+                _ => {}
+            }
+        }
+        self.tracked_namespaces.retain(|name| name != "default" && !name.starts_with("kube-"));
+        if !self.tracked_namespaces.is_empty() || !self.tracked_kinds.is_empty() {
+            for id in existing.map(ObjectId::of) {
+                self.tracked_namespaces.remove(&id.namespace);
+                self.tracked_kinds.remove(&(id.group, id.kind));
+            }
+        }
+    }
+
+    /// Assumes that a namespace exists, whether or not an input declares it.
+    pub fn assume_namespace(&mut self, name: &str) {
+        self.tracked_namespaces.remove(name);
     }
 
     pub fn catalog(&self) -> &'static Catalog {
@@ -27,16 +98,110 @@ impl Cluster {
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<&Value> {
-        self.objects.get(id).map(|object| &**object)
+        self.records.get(id).map(|record| &record.object)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (&ObjectId, &Value)> {
+        self.records.iter().map(|(id, record)| (id, &record.object))
     }
 
     pub fn of_kind<'a>(&'a self, group: &'a str, kind: &'a str) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> {
-        let from = self.objects.range(ObjectId::new(group, kind, "", "")..);
-        from.take_while(move |(id, _)| id.is(group, kind)).map(|(id, object)| (id, &**object))
+        let from = self.records.range(ObjectId::new(group, kind, "", "")..);
+        from.take_while(move |(id, _)| id.is(group, kind)).map(|(id, record)| (id, &record.object))
+    }
+
+    /// The stored CRD of a custom kind.
+    pub fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
+        self.definitions.get(&(group.into(), kind.into())).map(|definition| &**definition)
+    }
+
+    /// A built-in kind, or one whose CRD is stored.
+    pub fn kind(&self, api_version: &str, kind: &str) -> Option<&Kind> {
+        let (group, version) = split_api_version(api_version);
+        self.catalog.kind(api_version, kind).or_else(|| self.definition(group, kind)?.kind(version))
+    }
+
+    /// A stored object as a GET in `api_version` returns it, or as it is if that version is not served.
+    pub fn read(&self, id: &ObjectId, api_version: &str) -> Option<Value> {
+        let stored = self.get(id)?;
+        Some(self.endpoint(api_version, &id.kind).map_or_else(|_| stored.clone(), |endpoint| endpoint.read(stored)))
+    }
+
+    /// The object that a manifest stands for, when it is applied in `namespace`.
+    pub fn identify(&self, manifest: &Value, namespace: &str) -> ObjectId {
+        let mut id = ObjectId::of(manifest);
+        if id.group == "extensions" {
+            id.group =
+                if matches!(&*id.kind, "Ingress" | "NetworkPolicy") { "networking.k8s.io" } else { "apps" }.into();
+        }
+        let built_in = self.catalog.versions(&id.group, &id.kind).next().map(|kind| kind.namespaced);
+        let namespaced = built_in.or_else(|| self.scopes.get(&(id.group.clone(), id.kind.clone())).copied());
+        // With no CRD to say so, go by the convention of names such as ClusterIssuer.
+        let by_name = || !id.namespace.is_empty() || id.kind == "Cluster" || !id.kind.starts_with("Cluster");
+        if !namespaced.unwrap_or_else(by_name) {
+            id.namespace = Text::default();
+        } else if id.namespace.is_empty() {
+            id.namespace = namespace.into();
+        }
+        id
     }
 
     /// Stores an object as it is, with no checks.
-    pub fn insert(&mut self, object: Value) {
-        self.objects.insert(ObjectId::of(&object), Arc::new(object));
+    pub fn insert(&mut self, mut object: Value) {
+        let managed_fields = object.get_mut("metadata").and_then(|metadata| metadata.remove("managedFields"));
+        let ownership =
+            managed_fields.filter(|entries| !entries.is_zero()).map_or(Ownership::Unrecorded, Ownership::Recorded);
+        self.store(self.identify(&object, "default"), Record { object, ownership, remembered: None });
+    }
+
+    /// Takes one object out, and nothing with it.
+    pub fn remove(&mut self, id: &ObjectId) {
+        if let Some(record) = self.records.remove(id).filter(|_| id.is_crd()) {
+            self.definitions.remove(&defined_kind(&record.object));
+        }
+    }
+
+    /// Deletes an object as the server does: a CRD takes its resources along.
+    pub fn delete(&mut self, id: &ObjectId) {
+        if let Some((group, kind)) = self.get(id).filter(|_| id.is_crd()).map(defined_kind) {
+            self.records.retain(|id, _| !id.is(&group, &kind));
+        }
+        self.remove(id);
+    }
+
+    pub(crate) fn record(&self, id: &ObjectId) -> Option<&Record> {
+        self.records.get(id).map(|record| &**record)
+    }
+
+    pub(crate) fn store(&mut self, id: ObjectId, record: Record) {
+        if id.is_crd() {
+            let kind = defined_kind(&record.object);
+            self.scopes.insert(kind.clone(), record.object["spec"]["scope"].text() != "Cluster");
+            self.definitions.insert(kind, Arc::new(Definition::new(record.object.clone(), self.catalog)));
+        }
+        self.records.insert(id, Arc::new(record));
+    }
+
+    pub(crate) fn lacks_namespace(&self, name: &str) -> bool {
+        self.tracked_namespaces.contains(name) && self.get(&ObjectId::new("", "Namespace", "", name)).is_none()
+    }
+
+    /// Where requests for a kind go.
+    pub(crate) fn endpoint(&self, api_version: &str, kind: &str) -> Result<Endpoint<'_>, Problem> {
+        if let Some(kind) = self.catalog.kind(api_version, kind) {
+            return Ok(Endpoint::BuiltIn(self, kind));
+        }
+        let refuse = |detail: String| Err(Problem::new(Cause::NotServed, Path::of("apiVersion"), detail));
+        let (group, version) = split_api_version(api_version);
+        match self.definition(group, kind).map(|definition| (definition, definition.kind(version))) {
+            Some((definition, Some(kind))) => Ok(Endpoint::Custom(self, definition, kind)),
+            Some(_) => refuse(format!("is {api_version}, a version that the installed CRD of {kind} does not serve")),
+            None if self.tracked_kinds.contains(&(group.into(), kind.into())) => refuse(format!(
+                "is {api_version}, and the CRD of {kind} is not installed yet when the applier looks it up"
+            )),
+            None => {
+                builtin::why_not_served(api_version, kind, self.catalog).map_or(Ok(Endpoint::Unmodelled(self)), refuse)
+            }
+        }
     }
 }

@@ -1,7 +1,12 @@
 //! The API server: what it holds, and what it makes of a write.
 
+mod apply;
 mod cluster;
 mod decode;
+mod endpoint;
 
+pub(crate) use apply::Claim;
 pub use cluster::Cluster;
-pub(crate) use decode::{Decoded, decode};
+pub(crate) use cluster::Record;
+pub(crate) use decode::{Decoded, decode, expectation};
+pub(crate) use endpoint::{Checks, Endpoint, Written};

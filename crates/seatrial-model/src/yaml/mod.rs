@@ -61,10 +61,34 @@ fn json_stream(text: &str) -> Option<Vec<Range<usize>>> {
 
 /// Reads one document. An empty one is null.
 pub fn parse(text: &str) -> Result<Value, SyntaxError> {
+    parse_noting(text).map(|(value, _)| value)
+}
+
+/// A key that is valid YAML and is not read as it is written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Misread {
+    pub key: crate::Text,
+    /// Where the key is written, in bytes.
+    pub span: Range<usize>,
+    pub how: MisreadAs,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MisreadAs {
+    /// The same key follows, with another value.
+    Repeated,
+    /// A `<<` follows that brings the key with another value.
+    MergedOver,
+    /// It is read as a boolean or a number, and so becomes this other key.
+    Renamed(crate::Text),
+}
+
+/// Reads one document, and notes the keys that do not come out as written.
+pub fn parse_noting(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
     if text.trim_start().starts_with('{')
         && let Ok(value) = Value::from_json(text)
     {
-        return Ok(value);
+        return Ok((value, Vec::new()));
     }
     tree::build(text)
 }

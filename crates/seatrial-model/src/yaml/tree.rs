@@ -1,9 +1,11 @@
 //! Builds a value from the parser's events.
 
+use std::ops::Range;
+
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
 use rustc_hash::FxHashMap;
 
-use super::{SyntaxError, scalar};
+use super::{Misread, MisreadAs, SyntaxError, scalar};
 use crate::{Map, Text, Value};
 
 /// The deepest nesting, aliases included. It bounds the recursion of every walk over a value.
@@ -20,16 +22,22 @@ pub(super) fn events(text: &str) -> Parser<'_, StrInput<'_>> {
     Parser::new_from_str_with_options(text, options)
 }
 
-pub(super) fn build(text: &str) -> Result<Value, SyntaxError> {
-    let mut builder = Builder { events: events(text), anchors: FxHashMap::default(), aliased: 0 };
+pub(super) fn build(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
+    let mut builder = Builder {
+        events: events(text),
+        anchors: FxHashMap::default(),
+        aliased: 0,
+        key_spans: Vec::new(),
+        misread: Vec::new(),
+    };
     loop {
         match builder.next()? {
             (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
-            (Event::StreamEnd { .. }, _) => return Ok(Value::Null),
+            (Event::StreamEnd { .. }, _) => return Ok((Value::Null, Vec::new())),
             (event, span) => {
                 let value = builder.node(event, span, 0)?;
                 builder.next()?;
-                return Ok(value);
+                return Ok((value, builder.misread));
             }
         }
     }
@@ -39,6 +47,9 @@ struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: FxHashMap<usize, Value>,
     aliased: usize,
+    /// Where each key of the open maps is written; `None` for one that a merge brought.
+    key_spans: Vec<Option<Range<usize>>>,
+    misread: Vec<Misread>,
 }
 
 impl<'a> Builder<'a> {
@@ -92,22 +103,58 @@ impl<'a> Builder<'a> {
             let (event, span) = self.next()?;
             let fail = |message: &str| SyntaxError::new(span.start.byte_offset().unwrap_or(0), message);
             if matches!(event, Event::MappingEnd { .. }) {
-                return Ok(Map::from(entries).into());
+                return Ok(self.close_map(entries).into());
             }
             let merges = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
+            let key_span = span.byte_range().unwrap_or_default();
+            let written = event.scalar().map(|(text, _)| Text::from(text));
             let key = self.node(event, span, depth)?;
             let (event, span) = self.next()?;
             let value = self.node(event, span, depth)?;
             if !merges {
-                entries.push((key_text(key).map_err(fail)?, value));
+                let key = key_text(key).map_err(fail)?;
+                if let Some(written) = written.filter(|written| *written != key) {
+                    self.misread.push(Misread {
+                        key: written,
+                        span: key_span.clone(),
+                        how: MisreadAs::Renamed(key.clone()),
+                    });
+                }
+                self.key_spans.push(Some(key_span));
+                entries.push((key, value));
                 continue;
             }
             // Against the YAML specification, a merge overwrites the keys that were written before it.
             for source in value.as_list().unwrap_or(std::slice::from_ref(&value)).iter().rev() {
                 let source = source.as_map().ok_or_else(|| fail("`<<` needs a map, or a list of maps"))?;
                 entries.extend(source.iter().map(|(key, value)| (key.clone(), value.clone())));
+                self.key_spans.extend(std::iter::repeat_n(None, source.len()));
             }
         }
+    }
+
+    /// Of entries with one key the last wins, and a written one that loses is noted.
+    fn close_map(&mut self, entries: Vec<(Text, Value)>) -> Map {
+        let first = self.key_spans.len() - entries.len();
+        let may_repeat = entries.len() > 16
+            || (1..entries.len()).any(|at| entries[..at].iter().any(|(key, _)| *key == entries[at].0));
+        if may_repeat {
+            let last: FxHashMap<&Text, usize> = entries.iter().enumerate().map(|(at, (key, _))| (key, at)).collect();
+            for ((key, value), span) in entries.iter().zip(&self.key_spans[first..]) {
+                if let (Some(span), Some(&winner)) =
+                    (span, last.get(key).filter(|winner| entries[**winner].1 != *value))
+                {
+                    let how = if self.key_spans[first + winner].is_some() {
+                        MisreadAs::Repeated
+                    } else {
+                        MisreadAs::MergedOver
+                    };
+                    self.misread.push(Misread { key: key.clone(), span: span.clone(), how });
+                }
+            }
+        }
+        self.key_spans.truncate(first);
+        entries.into()
     }
 }
 

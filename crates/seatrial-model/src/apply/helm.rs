@@ -1,0 +1,160 @@
+//! `helm upgrade --install`. Helm 3 patches against its previous release; Helm 4 applies server-side.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::run::{Request, Runner, addressed, mark};
+use super::{Applier, Fate, Manifest, Settings};
+use crate::merge::{json, strategic};
+use crate::server::{Checks, Claim, Endpoint, Written};
+use crate::{Cause, ObjectId, Path, Problem, Value};
+
+/// The order in which Helm sends kinds. Others follow, by name.
+const KIND_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy \
+    PodDisruptionBudget ServiceAccount Secret ConfigMap StorageClass PersistentVolume PersistentVolumeClaim \
+    CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController \
+    ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
+
+const MANAGED_BY: (&str, &str) = ("app.kubernetes.io/managed-by", "Helm");
+
+pub(super) fn is_in_release(manifest: &Manifest) -> bool {
+    !manifest.in_crds_folder && !manifest.is_hook()
+}
+
+pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
+    let (manifests, settings) = (runner.manifests, runner.settings);
+    let first_install = old.is_empty();
+    let mut previous: FxHashMap<ObjectId, &Value> = FxHashMap::default();
+    for manifest in old.iter().filter(|manifest| is_in_release(manifest)) {
+        let id = runner.cluster.identify(&manifest.object, &settings.namespace);
+        if let Err(problem) = runner.cluster.endpoint(manifest.object["apiVersion"].text(), &id.kind) {
+            runner.run.blockers.push((id.clone(), problem));
+        }
+        previous.entry(id).or_insert(&manifest.object);
+    }
+    // Helm 4 goes on patching a release that Helm 3 made.
+    let patches = settings.applier == Applier::Helm3
+        || previous.keys().filter_map(|id| runner.cluster.record(id)).any(|record| record.is_patched_by("helm"));
+
+    for (attempt, manifest) in
+        runner.run.attempts.iter_mut().zip(manifests).filter(|(_, manifest)| !is_in_release(manifest))
+    {
+        attempt.fate = if manifest.in_crds_folder { Fate::Skipped } else { Fate::Hook };
+    }
+    if first_install {
+        install_crds(runner, patches);
+    }
+    let mut members: Vec<usize> = (0..manifests.len()).filter(|index| is_in_release(&manifests[*index])).collect();
+    let ranks: FxHashMap<&str, usize> = KIND_ORDER.split(' ').zip(0..).collect();
+    members.sort_by_cached_key(|index| {
+        let kind = manifests[*index].object["kind"].text();
+        (ranks.get(kind).copied().unwrap_or(usize::MAX), kind)
+    });
+    let mut sendable = members.clone();
+    runner.read_all(&mut sendable);
+    let adopted = adopt(runner, &mut sendable, &previous);
+    if runner.gave_up() {
+        return;
+    }
+    runner.send_all(&sendable, |request| {
+        let fatal = !first_install && request.record.is_none();
+        let remembered = match previous.get(request.id) {
+            Some(manifest) => Some(addressed(manifest, request.id)),
+            None => adopted.contains(request.id).then(|| marked(request.manifest.clone(), settings)),
+        };
+        (
+            send(Request { manifest: marked(request.manifest, settings), ..request }, remembered, patches, settings),
+            fatal,
+        )
+    });
+    if runner.gave_up() {
+        return;
+    }
+    for id in runner.dropped(old.iter().filter(|manifest| is_in_release(manifest)), &members) {
+        // The policy is read from the stored object, and only this spelling counts.
+        if runner
+            .cluster
+            .get(&id)
+            .is_some_and(|stored| stored["metadata"]["annotations"]["helm.sh/resource-policy"].text() != "keep")
+        {
+            runner.cluster.delete(&id);
+        }
+    }
+}
+
+/// Helm 3 leaves an installed CRD as it is; Helm 4 applies over it.
+fn install_crds(runner: &mut Runner<'_>, patches: bool) {
+    let is_sent = |index: &usize| {
+        runner.manifests[*index].in_crds_folder
+            && !(patches && runner.cluster.get(&runner.run.attempts[*index].id).is_some())
+    };
+    let (crds, settings): (Vec<usize>, _) = ((0..runner.manifests.len()).filter(is_sent).collect(), runner.settings);
+    runner.send_all(&crds, |request| {
+        let repeated = request.record.map(|_| request.manifest.clone());
+        (send(request, repeated, patches, settings), true)
+    });
+}
+
+/// Refuses the new members that exist without this release's marks, and returns those that have them.
+fn adopt(
+    runner: &mut Runner<'_>,
+    members: &mut Vec<usize>,
+    previous: &FxHashMap<ObjectId, &Value>,
+) -> FxHashSet<ObjectId> {
+    let mut adopted = FxHashSet::default();
+    members.retain(|index| {
+        let id = &runner.run.attempts[*index].id;
+        let is_known =
+            previous.get(id).is_some_and(|old| old["apiVersion"] == runner.manifests[*index].object["apiVersion"]);
+        let Some(stored) = runner.cluster.get(id).filter(|_| !is_known) else { return true };
+        if marked(stored.clone(), runner.settings) == *stored {
+            adopted.insert(id.clone());
+            return true;
+        }
+        let detail = match stored["metadata"]["annotations"]["meta.helm.sh/release-name"].as_str() {
+            Some(other) if other != runner.settings.release => {
+                format!("it exists already, and belongs to the release {other}")
+            }
+            _ => "it exists already, without the label and annotations that mark it as this release's".into(),
+        };
+        runner.refuse(*index, vec![Problem::new(Cause::NotOwned, Path::default(), detail)]);
+        false
+    });
+    adopted
+}
+
+pub(super) fn marked(mut manifest: Value, settings: &Settings) -> Value {
+    mark(&mut manifest, "labels", &[MANAGED_BY]);
+    let release =
+        [("meta.helm.sh/release-name", &*settings.release), ("meta.helm.sh/release-namespace", &settings.namespace)];
+    mark(&mut manifest, "annotations", &release);
+    manifest
+}
+
+pub(super) fn send(request: Request<'_>, remembered: Option<Value>, patches: bool, settings: &Settings) -> Written {
+    let Request { manifest, endpoint, record, .. } = request;
+    if !patches {
+        return endpoint.apply(
+            &manifest,
+            record,
+            Claim { manager: settings.manager(), force: settings.force_conflicts },
+        );
+    }
+    let Some(record) = record else { return endpoint.write(&manifest, None, Checks::DropUnknown) };
+    let Some(remembered) = remembered else {
+        let detail = "it is new and declared twice, so Helm finds it on the cluster and not in the previous release";
+        return Written::refused(vec![Problem::new(Cause::Denied, Path::default(), detail)]);
+    };
+    let stored = endpoint.read(&record.object);
+    let body = match endpoint {
+        // Helm is built without the Go type of an APIService.
+        Endpoint::BuiltIn(_, kind) if kind.name != "APIService" => {
+            strategic::three_way(&remembered, &manifest, &stored, &kind.schema)
+                .and_then(|patch| strategic::apply(&stored, &patch, &kind.schema))
+        }
+        _ => Ok(json::apply(&stored, &json::two_way(&remembered, &manifest))),
+    };
+    body.map_or_else(
+        |problem| Written::refused(vec![problem]),
+        |body| endpoint.write(&body, Some(&stored), Checks::DropUnknown),
+    )
+}

@@ -1,0 +1,72 @@
+//! `kubectl apply`, client-side and server-side. It sends objects in file order and carries on after a refusal.
+
+use super::run::{Request, Runner, mark};
+use super::{LAST_APPLIED, Manifest, Settings};
+use crate::merge::{json, strategic};
+use crate::server::{Checks, Claim, Endpoint, Written};
+use crate::{Problem, Value};
+
+pub(super) fn apply(runner: &mut Runner<'_>, old: &[Manifest]) {
+    let all: Vec<usize> = (0..runner.manifests.len()).collect();
+    let (mut readable, settings) = (all.clone(), runner.settings);
+    runner.read_all(&mut readable);
+    runner.send_all(&readable, |request| (send(request, settings), false));
+    if settings.prune && !runner.gave_up() {
+        runner.dropped(old.iter(), &all).iter().for_each(|id| runner.cluster.delete(id));
+    }
+}
+
+pub(super) fn send(request: Request<'_>, settings: &Settings) -> Written {
+    let Request { manifest, endpoint, record, .. } = request;
+    if settings.applier.is_server_side() {
+        return endpoint.apply(
+            &manifest,
+            record,
+            Claim { manager: settings.manager(), force: settings.force_conflicts },
+        );
+    }
+    let remembered = as_remembered(manifest);
+    let mut declared = remembered.clone();
+    mark(&mut declared, "annotations", &[(LAST_APPLIED, &go_json(&remembered))]);
+    let mut written = match record {
+        None => endpoint.write(&json::without_nulls(&declared), None, Checks::Strict),
+        Some(record) => {
+            let stored = endpoint.read(&record.object);
+            let annotated =
+                || Value::from_json(stored["metadata"]["annotations"][LAST_APPLIED].text()).unwrap_or_default();
+            match patched(&record.remembered.clone().unwrap_or_else(annotated), &declared, &stored, endpoint) {
+                Ok(body) => endpoint.write(&body, Some(&stored), Checks::Strict),
+                Err(problem) => Written::refused(vec![problem]),
+            }
+        }
+    };
+    written.record.remembered = Some(remembered);
+    written
+}
+
+/// A manifest as the annotation holds it: always with an `annotations` map, and never with the annotation itself.
+pub(super) fn as_remembered(mut manifest: Value) -> Value {
+    mark(&mut manifest, "annotations", &[]);
+    manifest.entry("metadata").entry("annotations").remove(LAST_APPLIED);
+    manifest
+}
+
+fn patched(remembered: &Value, declared: &Value, stored: &Value, endpoint: Endpoint<'_>) -> Result<Value, Problem> {
+    match endpoint {
+        Endpoint::BuiltIn(_, kind) => {
+            strategic::apply(stored, &strategic::three_way(remembered, declared, stored, &kind.schema)?, &kind.schema)
+        }
+        _ => Ok(json::apply(stored, &json::three_way(remembered, declared, stored))),
+    }
+}
+
+/// JSON as Go writes it. The escapes count against the size limit of annotations.
+fn go_json(value: &Value) -> String {
+    let mut text = value.to_json();
+    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+        if text.contains(escaped) {
+            text = text.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
+        }
+    }
+    text + "\n"
+}

@@ -1,0 +1,154 @@
+//! The programs that apply manifests: what each sends, in which order, and what it does after a refusal.
+
+mod helm;
+mod kubectl;
+mod run;
+mod seed;
+
+pub use seed::{assume_installed, load_state};
+
+use crate::{Cluster, ObjectId, Path, Problem, Text, Unchecked, Value};
+
+/// Where `kubectl apply` keeps the manifest that it applied last.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Applier {
+    /// `kubectl apply`.
+    #[default]
+    Kubectl,
+    /// `kubectl apply --server-side`.
+    ServerSide,
+    Helm3,
+    Helm4,
+}
+
+impl Applier {
+    pub const ALL: &[Applier] = &[Applier::Kubectl, Applier::ServerSide, Applier::Helm3, Applier::Helm4];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Applier::Kubectl => "kubectl",
+            Applier::ServerSide => "server-side",
+            Applier::Helm3 => "helm3",
+            Applier::Helm4 => "helm4",
+        }
+    }
+
+    pub fn is_helm(self) -> bool {
+        matches!(self, Applier::Helm3 | Applier::Helm4)
+    }
+
+    pub fn is_server_side(self) -> bool {
+        matches!(self, Applier::ServerSide | Applier::Helm4)
+    }
+}
+
+/// An applier and its flags.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    pub applier: Applier,
+    pub namespace: Text,
+    pub release: Text,
+    pub force_conflicts: bool,
+    pub field_manager: Option<Text>,
+    /// Whether kubectl deletes what is no longer declared. Helm always does.
+    pub prune: bool,
+}
+
+impl Settings {
+    pub fn new(applier: Applier) -> Settings {
+        Settings {
+            applier,
+            namespace: "default".into(),
+            release: "release-name".into(),
+            force_conflicts: false,
+            field_manager: None,
+            prune: false,
+        }
+    }
+
+    /// The name under which a server-side apply owns its fields.
+    pub fn manager(&self) -> &str {
+        if self.applier.is_helm() { "helm" } else { self.field_manager.as_deref().unwrap_or("kubectl") }
+    }
+}
+
+/// One declared object.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Manifest {
+    pub object: Value,
+    /// Whether it comes from a chart's `crds/` folder.
+    pub in_crds_folder: bool,
+    /// The reader's own number for where it is written.
+    pub origin: usize,
+}
+
+impl Manifest {
+    pub fn new(object: Value, origin: usize) -> Manifest {
+        Manifest { object, in_crds_folder: false, origin }
+    }
+
+    /// Whether Helm runs it as a hook, outside the release.
+    pub fn is_hook(&self) -> bool {
+        self.object["metadata"]["annotations"].get("helm.sh/hook").is_some()
+    }
+}
+
+/// What became of one manifest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    Applied,
+    Refused,
+    /// The applier gave up over another object first.
+    #[default]
+    NotReached,
+    /// It is in `crds/`, which Helm leaves alone on an upgrade.
+    Skipped,
+    Hook,
+}
+
+/// One manifest's way through an applier.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Attempt {
+    pub id: ObjectId,
+    pub fate: Fate,
+    pub problems: Vec<Problem>,
+    pub unchecked: Vec<Unchecked>,
+    /// Unknown fields that the server dropped, for an applier that does not ask it to be strict.
+    pub dropped: Vec<Path>,
+    /// The merged object that the server refused, if it got that far; the paths of `problems` are then in it.
+    pub refused: Option<Value>,
+}
+
+/// One run of an applier.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Run {
+    /// One for each new manifest, in their order.
+    pub attempts: Vec<Attempt>,
+    /// Old manifests that stop Helm before it starts, as it must read the previous release too.
+    pub blockers: Vec<(ObjectId, Problem)>,
+}
+
+impl Run {
+    pub fn failed(&self) -> bool {
+        !self.blockers.is_empty() || self.attempts.iter().any(|attempt| attempt.fate == Fate::Refused)
+    }
+}
+
+/// Applies `new` to a cluster on which `old` was applied last. With no `old`, it is a first install.
+pub fn apply(cluster: &mut Cluster, old: &[Manifest], new: &[Manifest], settings: &Settings) -> Run {
+    run::Runner::new(cluster, new, settings, false).run_over(old)
+}
+
+/// As [`apply`], but carries on past every refusal, to find all of them and what the update would otherwise do.
+pub fn apply_regardless(cluster: &mut Cluster, old: &[Manifest], new: &[Manifest], settings: &Settings) -> Run {
+    run::Runner::new(cluster, new, settings, true).run_over(old)
+}

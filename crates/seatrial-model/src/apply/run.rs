@@ -1,0 +1,165 @@
+//! What all appliers share: reading manifests, and sending them in order.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Attempt, Fate, Manifest, Run, Settings};
+use crate::server::{Endpoint, Record, Written, decode};
+use crate::{Cause, Cluster, ObjectId, Path, Problem, Value, builtin};
+
+/// One object's request, as an applier sees it.
+pub(super) struct Request<'a> {
+    pub id: &'a ObjectId,
+    pub manifest: Value,
+    pub endpoint: Endpoint<'a>,
+    pub record: Option<&'a Record>,
+}
+
+pub(super) struct Runner<'a> {
+    pub cluster: &'a mut Cluster,
+    pub manifests: &'a [Manifest],
+    pub settings: &'a Settings,
+    /// Whether to carry on where the real applier gives up.
+    pub regardless: bool,
+    pub run: Run,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(cluster: &'a mut Cluster, manifests: &'a [Manifest], settings: &'a Settings, regardless: bool) -> Self {
+        let attempt = |manifest: &Manifest| Attempt {
+            id: cluster.identify(&manifest.object, &settings.namespace),
+            fate: Fate::NotReached,
+            problems: Vec::new(),
+            unchecked: Vec::new(),
+            dropped: Vec::new(),
+            refused: None,
+        };
+        let run = Run { attempts: manifests.par_iter().map(attempt).collect(), blockers: Vec::new() };
+        Runner { cluster, manifests, settings, regardless, run }
+    }
+
+    pub fn run_over(mut self, old: &[Manifest]) -> Run {
+        if self.settings.applier.is_helm() {
+            super::helm::release(&mut self, old)
+        } else {
+            super::kubectl::apply(&mut self, old)
+        }
+        self.run
+    }
+
+    pub fn gave_up(&self) -> bool {
+        !self.regardless && self.run.failed()
+    }
+
+    pub fn refuse(&mut self, index: usize, problems: Vec<Problem>) {
+        let attempt = &mut self.run.attempts[index];
+        (attempt.fate, attempt.problems) = (Fate::Refused, problems);
+    }
+
+    /// Refuses what the client cannot read or finds no endpoint for. It does so for all, before it sends any.
+    pub fn read_all(&mut self, indices: &mut Vec<usize>) {
+        let metadata_schema = self.cluster.catalog().schema("meta.v1.ObjectMeta");
+        let (cluster, manifests) = (&*self.cluster, self.manifests);
+        let unreadable = |index: &usize| {
+            let object = &manifests[*index].object;
+            let mut problems = decode(&object["metadata"], &metadata_schema).problems;
+            problems.iter_mut().for_each(|problem| problem.path = Path::of("metadata").join(&problem.path));
+            if problems.is_empty() && object["metadata"]["name"].is_zero() {
+                problems.push(Problem::new(
+                    Cause::Invalid,
+                    Path::of("metadata.name"),
+                    "is required, since an applier finds objects by name",
+                ));
+            }
+            problems.extend(cluster.endpoint(object["apiVersion"].text(), object["kind"].text()).err());
+            (!problems.is_empty()).then_some((*index, problems))
+        };
+        for (index, problems) in indices.par_iter().filter_map(unreadable).collect::<Vec<_>>() {
+            self.refuse(index, problems);
+        }
+        indices.retain(|index| self.run.attempts[*index].fate != Fate::Refused);
+    }
+
+    /// Sends the manifests in order, with those that cannot affect each other in parallel.
+    ///
+    /// `send` also says whether the applier gives up at once if that object is refused.
+    pub fn send_all(&mut self, mut indices: &[usize], send: impl Fn(Request<'_>) -> (Written, bool) + Sync) {
+        while !indices.is_empty() {
+            let (batch, rest) = indices.split_at(self.independent(indices));
+            indices = rest;
+            let (cluster, manifests, attempts) = (&*self.cluster, self.manifests, &self.run.attempts);
+            let send_one = |index: &usize| {
+                let (id, object) = (&attempts[*index].id, &manifests[*index].object);
+                match cluster.endpoint(object["apiVersion"].text(), &id.kind) {
+                    Ok(endpoint) => {
+                        send(Request { id, manifest: addressed(object, id), endpoint, record: cluster.record(id) })
+                    }
+                    Err(problem) => (Written::refused(vec![problem]), true),
+                }
+            };
+            let results: Vec<_> = batch.par_iter().map(send_one).collect();
+            for (index, (written, fatal)) in batch.iter().zip(results) {
+                let attempt = &mut self.run.attempts[*index];
+                (attempt.unchecked, attempt.dropped) = (written.unchecked, written.dropped);
+                if written.problems.is_empty() {
+                    attempt.fate = Fate::Applied;
+                    self.cluster.store(attempt.id.clone(), written.record);
+                    continue;
+                }
+                attempt.refused = Some(written.record.object).filter(|object| !object.is_null());
+                self.refuse(*index, written.problems);
+                if fatal && !self.regardless {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// How many manifests from the front can be sent at once.
+    fn independent(&self, indices: &[usize]) -> usize {
+        let mut seen = FxHashSet::default();
+        for (count, index) in indices.iter().enumerate() {
+            let id = &self.run.attempts[*index].id;
+            let same_kind_follows =
+                indices.get(count + 1).is_some_and(|next| self.run.attempts[*next].id.kind == id.kind);
+            let is_container = id.is_crd() || id.is("", "Namespace");
+            if !seen.insert(id) {
+                return count;
+            } else if if is_container {
+                !same_kind_follows
+            } else {
+                builtin::affects_others(&self.manifests[*index].object)
+            } {
+                return count + 1;
+            }
+        }
+        indices.len()
+    }
+
+    /// The objects of `old` that none of the manifests at `kept` declares.
+    pub fn dropped<'m>(&self, old: impl Iterator<Item = &'m Manifest>, kept: &[usize]) -> Vec<ObjectId> {
+        let declared: FxHashSet<_> = kept.iter().map(|index| &self.run.attempts[*index].id).collect();
+        old.map(|manifest| self.cluster.identify(&manifest.object, &self.settings.namespace))
+            .filter(|id| !declared.contains(id))
+            .collect()
+    }
+}
+
+/// The manifest with the namespace that it is sent to.
+pub(super) fn addressed(manifest: &Value, id: &ObjectId) -> Value {
+    let mut addressed = manifest.clone();
+    if id.namespace.is_empty() {
+        addressed.entry("metadata").remove("namespace");
+    } else if manifest["metadata"]["namespace"].text() != id.namespace {
+        addressed.entry("metadata").set("namespace", id.namespace.clone());
+    }
+    addressed
+}
+
+/// Adds to the labels or annotations as a client does, which reads a null among them as an empty string.
+pub(super) fn mark(manifest: &mut Value, section: &str, added: &[(&str, &str)]) {
+    let marks = manifest.entry("metadata").entry(section);
+    let own =
+        marks.entries().map(|(key, value)| (key.clone(), if value.is_null() { "".into() } else { value.clone() }));
+    *marks = own.chain(added.iter().map(|(key, value)| ((*key).into(), (*value).into()))).collect();
+}

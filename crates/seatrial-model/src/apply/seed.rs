@@ -1,0 +1,120 @@
+//! Builds the cluster as it is before an update, from what the user says is there.
+
+use rayon::prelude::*;
+
+use super::run::{Request, addressed};
+use super::{Manifest, Settings, helm, kubectl};
+use crate::server::{Checks, Endpoint, Record};
+use crate::{Cluster, ObjectId, Problem, Value};
+
+/// Whether an object was read from a cluster, and not written by hand.
+fn is_dump(object: &Value) -> bool {
+    ["uid", "resourceVersion", "managedFields"].iter().any(|name| !object["metadata"][name].is_zero())
+}
+
+/// The manifests in the rounds in which they can be stored: CRDs before their resources.
+fn rounds<'a>(manifests: impl Iterator<Item = &'a Manifest>) -> [Vec<&'a Manifest>; 2] {
+    let defines = |manifest: &&Manifest| {
+        matches!(
+            manifest.object["kind"].text(),
+            "CustomResourceDefinition" | "Namespace" | "StorageClass" | "IngressClass" | "PriorityClass"
+        )
+    };
+    let (first, second) = manifests.partition(defines);
+    [first, second]
+}
+
+/// The endpoint of a manifest, or that of a served version of its kind if its own is gone.
+fn nearest_endpoint<'a>(cluster: &'a Cluster, manifest: &mut Value, id: &ObjectId) -> Endpoint<'a> {
+    cluster.endpoint(manifest["apiVersion"].text(), &id.kind).unwrap_or_else(|_| {
+        match cluster.catalog().versions(&id.group, &id.kind).last() {
+            Some(kind) => {
+                manifest.set("apiVersion", kind.api_version.clone());
+                Endpoint::BuiltIn(cluster, kind)
+            }
+            None => Endpoint::Unmodelled(cluster),
+        }
+    })
+}
+
+/// Stores what a cluster is said to hold. A dump is taken as it is, and a manifest gets its defaults.
+pub fn load_state(cluster: &mut Cluster, state: &[Manifest], namespace: &str) {
+    for round in rounds(state.iter()) {
+        let stored = |manifest: &&Manifest| {
+            let id = cluster.identify(&manifest.object, namespace);
+            let mut object = addressed(&manifest.object, &id);
+            if is_dump(&object) {
+                return object;
+            }
+            let mut created =
+                nearest_endpoint(cluster, &mut object, &id).write(&object, None, Checks::DropUnknown).record.object;
+            if let Some(status) = object.remove("status") {
+                created.set("status", status);
+            }
+            created
+        };
+        round.par_iter().map(stored).collect::<Vec<_>>().into_iter().for_each(|object| cluster.insert(object));
+    }
+}
+
+/// Makes the cluster one on which `old` was applied last. What it stores already stays, and is remembered as `old` has it.
+///
+/// `old` is taken to be installed even where the model would refuse it. Those refusals are returned.
+pub fn assume_installed(cluster: &mut Cluster, old: &[Manifest], settings: &Settings) -> Vec<(ObjectId, Vec<Problem>)> {
+    let mut refusals = Vec::new();
+    let is_helm = settings.applier.is_helm();
+    for round in rounds(old.iter().filter(|manifest| !(is_helm && manifest.is_hook()))) {
+        let installed: Vec<_> = round.par_iter().map(|manifest| install(cluster, manifest, settings)).collect();
+        for (id, record, problems) in installed {
+            refusals.extend((!problems.is_empty()).then(|| (id.clone(), problems)));
+            cluster.store(id, record);
+        }
+    }
+    refusals
+}
+
+fn install(cluster: &Cluster, declared: &Manifest, settings: &Settings) -> (ObjectId, Record, Vec<Problem>) {
+    let id = cluster.identify(&declared.object, &settings.namespace);
+    let mut manifest = addressed(&declared.object, &id);
+    let endpoint = nearest_endpoint(cluster, &mut manifest, &id);
+    let applier = settings.applier;
+    if applier.is_helm() && helm::is_in_release(declared) {
+        manifest = helm::marked(manifest, settings);
+    }
+    let (mut record, problems) = match cluster.record(&id) {
+        Some(record) => (record.clone(), Vec::new()),
+        None => {
+            let request = Request { id: &id, manifest: manifest.clone(), endpoint, record: None };
+            let mut written = if applier.is_helm() {
+                helm::send(request, None, !applier.is_server_side(), settings)
+            } else {
+                kubectl::send(request, settings)
+            };
+            if written.record.object.is_null() {
+                written.record = endpoint.write(&manifest, None, Checks::DropUnknown).record;
+            }
+            (written.record, written.problems)
+        }
+    };
+    if applier.is_server_side() && !record.has_owners() {
+        endpoint.assume_applied(&mut record, &manifest, settings.manager());
+    } else if !applier.is_server_side() && !applier.is_helm() && record.remembered.is_none() {
+        record.remembered = Some(kubectl::as_remembered(manifest));
+    }
+    (id, record, problems)
+}
+
+impl Manifest {
+    /// For an object that was read from a cluster: the manifest that it most likely came from.
+    pub fn behind_dump(&self) -> Option<Manifest> {
+        if !is_dump(&self.object) {
+            return None;
+        }
+        let annotated = Value::from_json(self.object["metadata"]["annotations"][super::LAST_APPLIED].text());
+        let object = annotated
+            .ok()
+            .filter(|object| object.has("kind"))
+            .unwrap_or_else(|| crate::compare::declarable(&self.object));
+        Some(Manifest { object, ..self.clone() })
+    }
+}

@@ -1,0 +1,142 @@
+//! A server-side apply request.
+
+use super::cluster::{Ownership, Record};
+use super::{Checks, Endpoint, Written};
+use crate::apply::LAST_APPLIED;
+use crate::merge::owned::{self, FieldSet, Owner, Owners};
+use crate::{Cause, Path, Problem, Value};
+
+/// Who applies, and whether it takes fields from others.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    pub manager: &'a str,
+    pub force: bool,
+}
+
+/// The server's name for whoever wrote an object that has no recorded owners.
+const FIRST_WRITER: &str = "before-first-apply";
+
+impl Endpoint<'_> {
+    pub fn apply(self, manifest: &Value, record: Option<&Record>, claim: Claim<'_>) -> Written {
+        let schema = self.schema();
+        let stored = record.map(|record| self.read(&record.object));
+        let mut problems = owned::check(manifest, schema);
+        if let (Endpoint::Custom(..), Some(stored)) = (self, &stored) {
+            problems.extend(
+                owned::check(stored, schema).into_iter().filter(|problem| problem.cause == Cause::WrongType).map(
+                    |problem| {
+                        Problem::new(
+                            Cause::BadPatch,
+                            problem.path,
+                            format!("{} in the stored object, so no server-side apply can merge it", problem.detail),
+                        )
+                    },
+                ),
+            );
+        }
+        if !problems.is_empty() {
+            return Written::refused(problems);
+        }
+        let claimed = self.fields_of(manifest);
+        let mut owners = Owners::default();
+        let mut merged = manifest.clone();
+        if let (Some(record), Some(stored)) = (record, &stored) {
+            owners = self.owners(record, stored);
+            merged = owned::merge(stored, manifest, schema);
+            let previous = owners.extract(|owner| owner.applied && owner.manager == claim.manager);
+            if let Some(previous) = &previous {
+                merged = self.prune(&merged, previous, manifest, &claimed, &owners);
+            }
+            let conflicts = self.conflicts(&mut owners, stored, &merged, claim);
+            if !conflicts.is_empty() {
+                return Written::refused(conflicts);
+            }
+            // kubectl then takes over all that it used to apply client-side, and applies once more.
+            let client_side =
+                |owner: &Owner| !owner.applied && owner.fields.holds(&["metadata", "annotations", LAST_APPLIED]);
+            if let Some(mut adopted) = owners.extract(client_side).filter(|_| claim.manager != "helm") {
+                adopted.fields.remove(&["metadata", "annotations", LAST_APPLIED]);
+                merged = self.prune(&merged, &adopted, manifest, &claimed, &owners);
+            }
+        }
+        let mut written = self.write(&merged, stored.as_ref(), Checks::DropUnknown);
+        owners.0.retain(|owner| !owner.fields.is_empty());
+        owners.0.push(Owner::new(claim.manager, true, manifest, claimed));
+        written.record.ownership = Ownership::Tracked(owners);
+        written
+    }
+
+    /// Records that `manager` applied `manifest` to an object that was dumped without its owners.
+    pub fn assume_applied(self, record: &mut Record, manifest: &Value, manager: &str) {
+        record.ownership =
+            Ownership::Tracked(Owners(vec![Owner::new(manager, true, manifest, self.fields_of(manifest))]));
+    }
+
+    fn fields_of(self, object: &Value) -> FieldSet {
+        let mut fields = FieldSet::of(object, self.schema());
+        if self.has_status() {
+            fields.remove(&["status"]);
+        }
+        fields
+    }
+
+    fn owners(self, record: &Record, stored: &Value) -> Owners {
+        match &record.ownership {
+            Ownership::Tracked(owners) => owners.clone(),
+            Ownership::Recorded(entries) => Owners::parse(entries),
+            Ownership::Unrecorded => Owners(vec![Owner::new(FIRST_WRITER, false, stored, self.fields_of(stored))]),
+        }
+    }
+
+    /// Fields are recorded in the API version that their owner used, so that is where they are pruned.
+    fn prune(self, merged: &Value, previous: &Owner, manifest: &Value, claimed: &FieldSet, others: &Owners) -> Value {
+        let earlier = match self.cluster().endpoint(&previous.api_version, manifest["kind"].text()) {
+            Ok(earlier @ Endpoint::BuiltIn(..)) if previous.api_version != manifest["apiVersion"].text() => {
+                Some(earlier)
+            }
+            Err(_) => return merged.clone(),
+            Ok(_) => None,
+        };
+        let mut owned = std::borrow::Cow::Borrowed(claimed);
+        others.0.iter().for_each(|owner| owned.to_mut().add(&owner.fields));
+        let Some(earlier) = earlier else { return owned::prune(merged, self.schema(), &previous.fields, Some(&owned)) };
+        owned.to_mut().add(&earlier.fields_of(&earlier.read(manifest)));
+        let converted = earlier.read(&self.decode(merged).object);
+        self.read(&owned::prune(&converted, earlier.schema(), &previous.fields, Some(&owned)))
+    }
+
+    fn conflicts(self, owners: &mut Owners, stored: &Value, merged: &Value, claim: Claim<'_>) -> Vec<Problem> {
+        let mut conflicts = Vec::new();
+        for owner in &mut owners.0 {
+            let taken = owner.yield_to(stored, merged, self.schema());
+            let counted =
+                taken.into_iter().filter(|path| !(claim.force || self.has_status() && path.is_under("status")));
+            conflicts.extend(counted.map(|path| {
+                let detail = format!("belongs to the field manager {:?}, which set another value", owner.manager);
+                Problem::new(Cause::Conflict { manager: owner.manager.clone() }, path, detail)
+            }));
+        }
+        // The manager "kubectl" may take what client-side apply set and nobody has changed since.
+        if claim.manager == "kubectl"
+            && !conflicts.is_empty()
+            && let Ok(last) = Value::from_json(stored["metadata"]["annotations"][LAST_APPLIED].text())
+        {
+            let untouched = |path: &Path| path.find(&last).is_some_and(|value| Some(value) == path.find(stored));
+            conflicts.retain(|conflict| !untouched(&conflict.path));
+        }
+        conflicts
+    }
+}
+
+impl Record {
+    pub fn has_owners(&self) -> bool {
+        !matches!(self.ownership, Ownership::Unrecorded)
+    }
+
+    /// Whether the recorded owners show that `manager` patches this object, and has never applied it server-side.
+    pub fn is_patched_by(&self, manager: &str) -> bool {
+        let Ownership::Recorded(entries) = &self.ownership else { return false };
+        let mut own = entries.items().iter().filter(|entry| entry["manager"].text() == manager).peekable();
+        own.peek().is_some() && own.all(|entry| entry["operation"].text() != "Apply")
+    }
+}

@@ -1,0 +1,174 @@
+//! The path of one write through the server: decode, default, admit, validate.
+
+use super::cluster::Record;
+use super::{Decoded, decode};
+use crate::custom::{self, Definition};
+use crate::problem::Review;
+use crate::{Cause, Cluster, Kind, Path, Problem, Schema, Unchecked, Value, builtin, split_api_version};
+
+/// What serves one version of a kind.
+#[derive(Clone, Copy)]
+pub(crate) enum Endpoint<'a> {
+    BuiltIn(&'a Cluster, &'a Kind),
+    Custom(&'a Cluster, &'a Definition, &'a Kind),
+    /// A kind whose CRD no input holds. It is assumed to exist and to take anything.
+    Unmodelled(&'a Cluster),
+}
+
+/// How a request treats fields that the kind does not have.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Checks {
+    Strict,
+    DropUnknown,
+}
+
+/// The result of a write. With problems, `record` is what the server refused to store.
+#[derive(Default)]
+pub(crate) struct Written {
+    pub record: Record,
+    pub problems: Vec<Problem>,
+    pub unchecked: Vec<Unchecked>,
+    pub dropped: Vec<Path>,
+}
+
+impl Written {
+    pub fn refused(problems: Vec<Problem>) -> Written {
+        Written { problems, ..Written::default() }
+    }
+}
+
+/// Metadata that only the server writes.
+const SERVER_SET: [&str; 8] = [
+    "uid",
+    "resourceVersion",
+    "generation",
+    "creationTimestamp",
+    "deletionTimestamp",
+    "deletionGracePeriodSeconds",
+    "selfLink",
+    "managedFields",
+];
+
+impl<'a> Endpoint<'a> {
+    pub fn cluster(self) -> &'a Cluster {
+        let (Endpoint::BuiltIn(cluster, _) | Endpoint::Custom(cluster, ..) | Endpoint::Unmodelled(cluster)) = self;
+        cluster
+    }
+
+    pub fn kind(self) -> Option<&'a Kind> {
+        match self {
+            Endpoint::BuiltIn(_, kind) | Endpoint::Custom(_, _, kind) => Some(kind),
+            Endpoint::Unmodelled(_) => None,
+        }
+    }
+
+    pub fn schema(self) -> &'a Schema {
+        self.kind().map_or(&Schema::Any, |kind| &kind.schema)
+    }
+
+    pub fn has_status(self) -> bool {
+        self.kind().is_none_or(|kind| kind.has_status)
+    }
+
+    /// A stored object as this endpoint returns it.
+    pub fn read(self, stored: &Value) -> Value {
+        match self {
+            Endpoint::BuiltIn(_, kind) if stored["apiVersion"].text() != kind.api_version => {
+                builtin::convert(stored, kind)
+            }
+            Endpoint::Custom(_, definition, kind) => definition.read(stored, split_api_version(&kind.api_version).1),
+            _ => stored.clone(),
+        }
+    }
+
+    /// A request body with its defaults.
+    pub fn decode(self, body: &Value) -> Decoded {
+        match self {
+            Endpoint::BuiltIn(cluster, kind) => {
+                let mut decoded = decode(body, &kind.schema);
+                if kind.name == "CustomResourceDefinition" {
+                    custom::decode_definition(&mut decoded);
+                } else {
+                    builtin::apply_defaults(&mut decoded.object, kind, cluster.minor());
+                }
+                decoded
+            }
+            Endpoint::Custom(_, definition, _) => definition.decode(body),
+            Endpoint::Unmodelled(cluster) => {
+                let mut object = body.clone();
+                object
+                    .set("metadata", decode(&body["metadata"], &cluster.catalog().schema("meta.v1.ObjectMeta")).object);
+                Decoded { object, ..Decoded::default() }
+            }
+        }
+    }
+
+    /// Creates an object, or replaces `stored`, which is as `read` gives it.
+    pub fn write(self, body: &Value, stored: Option<&Value>, checks: Checks) -> Written {
+        let Decoded { mut object, unknown, mut problems } = self.decode(body);
+        let mut dropped = unknown;
+        if checks == Checks::Strict {
+            problems.extend(dropped.drain(..).map(Problem::unknown_field));
+        }
+        let namespace = object["metadata"]["namespace"].text();
+        if stored.is_none() && self.cluster().lacks_namespace(namespace) {
+            let detail = format!("is {namespace}, which does not exist yet when this object is sent");
+            problems.push(Problem::new(Cause::MissingNamespace, Path::of("metadata.namespace"), detail));
+        }
+        let kept = stored.unwrap_or(&Value::Null);
+        if let Some(stored) = stored {
+            problems.extend(stale_precondition(&object["metadata"], &stored["metadata"]));
+        }
+        for name in SERVER_SET {
+            if object["metadata"].get(name) != kept["metadata"].get(name) {
+                carry_over(object.entry("metadata"), &kept["metadata"], name);
+            }
+        }
+        if self.has_status() {
+            carry_over(&mut object, kept, "status");
+        }
+        let review = if problems.is_empty() {
+            self.admit(&mut object, stored)
+        } else {
+            Review { problems, unchecked: Vec::new() }
+        };
+        Written {
+            record: Record { object, ..Record::default() },
+            problems: review.problems,
+            unchecked: review.unchecked,
+            dropped,
+        }
+    }
+
+    fn admit(self, object: &mut Value, stored: Option<&Value>) -> Review {
+        match self {
+            Endpoint::BuiltIn(cluster, kind) if kind.name == "CustomResourceDefinition" => {
+                custom::admit_definition(object, stored, cluster)
+            }
+            Endpoint::BuiltIn(cluster, kind) => builtin::admit(object, stored, kind, cluster),
+            Endpoint::Custom(_, definition, _) => definition.admit(object, stored),
+            Endpoint::Unmodelled(_) => {
+                Review { problems: builtin::check_metadata(object, stored), unchecked: Vec::new() }
+            }
+        }
+    }
+}
+
+fn carry_over(target: &mut Value, source: &Value, name: &str) {
+    match source.get(name) {
+        Some(value) => target.set(name, value.clone()),
+        None => drop(target.remove(name)),
+    }
+}
+
+/// A manifest that was saved from a cluster carries a version and a uid, which the server takes as conditions.
+fn stale_precondition(sent: &Value, stored: &Value) -> Option<Problem> {
+    let name = ["resourceVersion", "uid"]
+        .into_iter()
+        .find(|name| sent.has(name) && stored.has(name) && sent[name] != stored[name])?;
+    Some(Problem::new(
+        Cause::Denied,
+        Path::of("metadata").field(name),
+        "is not the stored object's, so the server takes the write for a stale one",
+    ))
+}
