@@ -1,1 +1,19 @@
+//! Works out what an update does: the states before, after and on a fresh install, and what goes wrong between them.
+//! It does no I/O.
 
+mod change;
+mod finding;
+mod forecast;
+mod plan;
+mod rules;
+mod secrets;
+mod update;
+mod words;
+mod workload;
+
+pub use change::Action;
+pub use finding::{Evidence, Finding, Outcome, Place, Severity, Spot, Subject};
+pub use plan::{Plan, PlannedObject, plan};
+pub use rules::{RULES, Rule};
+pub use secrets::{HIDDEN, is_secret};
+pub use update::Update;

@@ -21,6 +21,8 @@ impl Endpoint<'_> {
         let schema = self.schema();
         let stored = record.map(|record| self.read(&record.object));
         let mut problems = owned::check(manifest, schema);
+        // The write below comes upon the same placeholders, and reports them.
+        super::placeholder::excuse(&mut problems, &[manifest]);
         if let (Endpoint::Custom(..), Some(stored)) = (self, &stored) {
             problems.extend(
                 owned::check(stored, schema).into_iter().filter(|problem| problem.cause == Cause::WrongType).map(

@@ -1,7 +1,7 @@
 //! The path of one write through the server: decode, default, admit, validate.
 
 use super::cluster::Record;
-use super::{Decoded, decode};
+use super::{Decoded, decode, placeholder};
 use crate::custom::{self, Definition};
 use crate::problem::Review;
 use crate::{Cause, Cluster, Kind, Path, Problem, Schema, Unchecked, Value, builtin, split_api_version};
@@ -107,6 +107,7 @@ impl<'a> Endpoint<'a> {
     pub fn write(self, body: &Value, stored: Option<&Value>, checks: Checks) -> Written {
         let Decoded { mut object, unknown, mut problems } = self.decode(body);
         let mut dropped = unknown;
+        dropped.retain(|path| *path != Path::of("sops") || !body["sops"].has("mac"));
         if checks == Checks::Strict {
             problems.extend(dropped.drain(..).map(Problem::unknown_field));
         }
@@ -127,17 +128,13 @@ impl<'a> Endpoint<'a> {
         if self.has_status() {
             carry_over(&mut object, kept, "status");
         }
-        let review = if problems.is_empty() {
-            self.admit(&mut object, stored)
-        } else {
-            Review { problems, unchecked: Vec::new() }
-        };
-        Written {
-            record: Record { object, ..Record::default() },
-            problems: review.problems,
-            unchecked: review.unchecked,
-            dropped,
+        let mut unchecked = placeholder::excuse(&mut problems, &[body]);
+        if problems.is_empty() {
+            let review = self.admit(&mut object, stored);
+            problems = review.problems;
+            unchecked.extend(review.unchecked.into_iter().chain(placeholder::excuse(&mut problems, &[&object, body])));
         }
+        Written { record: Record { object, ..Record::default() }, problems, unchecked, dropped }
     }
 
     fn admit(self, object: &mut Value, stored: Option<&Value>) -> Review {

@@ -4,6 +4,7 @@ mod apply;
 mod cluster;
 mod decode;
 mod endpoint;
+mod placeholder;
 
 pub(crate) use apply::Claim;
 pub use cluster::Cluster;

@@ -1,0 +1,155 @@
+//! One object's three states.
+
+use seatrial_model::apply::{Attempt, Fate, Manifest};
+use seatrial_model::compare::{Difference, comparable, differences};
+use seatrial_model::{ObjectId, Path, Problem, Schema, Text, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Create,
+    Update,
+    Unchanged,
+    Delete,
+    /// No longer declared, and stays.
+    Leave,
+    Reject,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Create => "create",
+            Action::Update => "update",
+            Action::Unchanged => "unchanged",
+            Action::Delete => "delete",
+            Action::Leave => "leave",
+            Action::Reject => "reject",
+        }
+    }
+}
+
+/// An object of either side of the update. Its states are in `api_version`, and null where it does not exist.
+pub(crate) struct Change<'a> {
+    pub id: ObjectId,
+    pub api_version: Text,
+    pub schema: Schema,
+    pub old: Option<&'a Manifest>,
+    /// The last manifest that declares it.
+    pub new: Option<&'a Manifest>,
+    /// Earlier manifests of the new side that declare it too.
+    pub repeats: Vec<&'a Manifest>,
+    pub before: Value,
+    /// What is stored once the applier has reached it, even if a refusal elsewhere stops this run first.
+    pub after: Value,
+    pub fresh: Value,
+    /// What the old manifest alone would have stored. `before` differs from it where others have written.
+    pub baseline: Value,
+    /// What takes `before` to `after`.
+    pub action: Action,
+    pub attempt: Option<Attempt>,
+    /// Why a fresh install would refuse it.
+    pub fresh_problems: Vec<Problem>,
+    /// From `before` on the left to `after` on the right.
+    pub edits: Vec<Difference>,
+    /// Between `after` on the left and `fresh` on the right, apart from what the cluster allocates and others added.
+    pub divergence: Vec<Difference>,
+}
+
+impl<'a> Change<'a> {
+    /// The new manifest, or else the old one.
+    pub fn manifest(&self) -> Option<&'a Manifest> {
+        self.new.or(self.old)
+    }
+
+    /// The new manifest's object, or null.
+    pub fn declared(&self) -> &'a Value {
+        self.new.map_or(&Value::Null, |manifest| &manifest.object)
+    }
+
+    /// The old manifest's object, or null.
+    pub fn was_declared(&self) -> &'a Value {
+        self.old.map_or(&Value::Null, |manifest| &manifest.object)
+    }
+
+    pub fn fate(&self) -> Option<Fate> {
+        self.attempt.as_ref().map(|attempt| attempt.fate)
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.attempt.as_ref().map_or(&[], |attempt| &attempt.problems)
+    }
+
+    /// Whether its after is not its fresh.
+    pub fn diverges(&self) -> bool {
+        let comparable = self.action != Action::Reject && self.fresh_problems.is_empty();
+        comparable && (self.after.is_null() != self.fresh.is_null() || !self.divergence.is_empty())
+    }
+
+    /// Works out `action`, `edits` and `divergence` from the states.
+    pub fn compare(&mut self) {
+        let after = (!self.after.is_null()).then(|| comparable(&self.after));
+        let differences_from = |other: &Value, flipped: bool| match &after {
+            Some(after) if !other.is_null() && flipped => differences(after, &comparable(other), &self.schema),
+            Some(after) if !other.is_null() => differences(&comparable(other), after, &self.schema),
+            _ => Vec::new(),
+        };
+        let (edits, mut divergence) = (differences_from(&self.before, false), differences_from(&self.fresh, true));
+        self.action = match (self.before.is_null(), self.after.is_null()) {
+            _ if self.fate() == Some(Fate::Refused) => Action::Reject,
+            (true, false) => Action::Create,
+            (false, true) => Action::Delete,
+            (false, false) if self.new.is_none() => Action::Leave,
+            _ if edits.is_empty() => Action::Unchanged,
+            _ => Action::Update,
+        };
+        divergence.retain(|difference| {
+            self.action != Action::Reject && !self.is_allocated(difference) && !self.is_anothers(difference)
+        });
+        (self.edits, self.divergence) = (edits, divergence);
+    }
+
+    /// Whether the cluster chooses this value, so that two installs need not agree on it.
+    fn is_allocated(&self, Difference { path, left, right, .. }: &Difference) -> bool {
+        if self.id.is("", "Service") && path.is_under("spec") {
+            return match path.last_field() {
+                "clusterIP" => left.text() != "None" && right.text() != "None",
+                name => {
+                    matches!(name, "clusterIPs" | "ipFamilies" | "ipFamilyPolicy" | "healthCheckNodePort" | "nodePort")
+                }
+            };
+        }
+        path.is_under("metadata.finalizers") || self.id.is("batch", "Job") && path.is_under("metadata.labels")
+    }
+
+    /// Whether someone else wrote a value on which the new manifest is silent.
+    fn is_anothers(&self, difference: &Difference) -> bool {
+        let path = &difference.path;
+        self.fate() != Some(Fate::Skipped)
+            && self.has_drifted(path)
+            && (difference.reordered || value_at(&self.before, path) == &difference.left && !self.declares(path))
+    }
+
+    /// Whether the stored value is not the one that the old manifest left.
+    pub fn has_drifted(&self, path: &Path) -> bool {
+        value_at(&self.baseline, path) != value_at(&self.before, path)
+    }
+
+    /// Whether the new manifest sets a stored field.
+    pub fn declares(&self, path: &Path) -> bool {
+        sets(self.declared(), path)
+    }
+
+    /// Whether the old manifest set a stored field.
+    pub fn used_to_declare(&self, path: &Path) -> bool {
+        sets(self.was_declared(), path)
+    }
+}
+
+/// The value at `path`, or null.
+pub(crate) fn value_at<'a>(object: &'a Value, path: &Path) -> &'a Value {
+    path.find(object).unwrap_or(&Value::Null)
+}
+
+fn sets(manifest: &Value, path: &Path) -> bool {
+    !value_at(manifest, path).is_null() || path.is_under("data") && manifest["stringData"].has(path.last_field())
+}

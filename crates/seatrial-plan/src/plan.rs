@@ -1,0 +1,89 @@
+//! The report that every output format renders.
+
+use rayon::prelude::*;
+use seatrial_model::apply::Applier;
+use seatrial_model::compare::Difference;
+use seatrial_model::{ObjectId, Text, Value};
+
+use crate::change::{Action, Change};
+use crate::forecast::{Forecast, unfold_dumps};
+use crate::{Finding, Outcome, Update, rules, secrets, workload};
+
+/// What an update will do. Secret values are already hidden in it, unless the update asked to show them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    pub applier: Applier,
+    /// The Kubernetes minor that was modelled: 34 for 1.34.
+    pub minor: u32,
+    pub objects: Vec<PlannedObject>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PlannedObject {
+    pub api_version: Text,
+    pub id: ObjectId,
+    pub action: Action,
+    /// Whether it stays as it is only because the applier gives up over another object.
+    pub blocked: bool,
+    pub restarts: bool,
+    pub diverges: bool,
+    /// The stored object afterwards, or null.
+    pub result: Value,
+    /// The changes that reach the cluster: from before on the left to after on the right.
+    pub edits: Vec<Difference>,
+}
+
+pub fn plan(mut update: Update) -> Plan {
+    unfold_dumps(&mut update);
+    Plan::of(&Forecast::of(&update))
+}
+
+impl Plan {
+    pub(crate) fn of(forecast: &Forecast<'_>) -> Plan {
+        let (mut findings, objects) = rayon::join(
+            || rules::check(forecast),
+            || forecast.changes.par_iter().map(|change| planned(forecast, change)).collect(),
+        );
+        findings.retain_mut(|finding| {
+            let change = finding.object.as_ref().and_then(|object| forecast.change(&object.id));
+            let is_blocked = change.is_some_and(|change| forecast.is_blocked(change));
+            if is_blocked && finding.outcome != Outcome::Unknown {
+                finding.why =
+                    format!("{} This run stops short of it; it comes once the refusal is fixed.", finding.why)
+                        .trim()
+                        .into();
+            }
+            !(is_blocked && finding.outcome == Outcome::Restarts)
+        });
+        findings.extend(forecast.update.findings.iter().cloned());
+        findings.sort_by_key(|finding| (finding.severity, finding.outcome));
+        Plan { applier: forecast.applier(), minor: forecast.update.catalog.minor(), objects, findings }
+    }
+}
+
+fn planned(forecast: &Forecast<'_>, change: &Change<'_>) -> PlannedObject {
+    let blocked = forecast.is_blocked(change);
+    let mut object = PlannedObject {
+        api_version: change.api_version.clone(),
+        id: change.id.clone(),
+        action: match change.action {
+            _ if forecast.blockers.iter().any(|(id, _)| *id == change.id) => Action::Reject,
+            Action::Delete if blocked => Action::Leave,
+            _ if blocked => Action::Unchanged,
+            action => action,
+        },
+        blocked,
+        restarts: !blocked && workload::restarts(change),
+        diverges: !blocked && change.diverges(),
+        result: forecast.result(change),
+        edits: if blocked { Vec::new() } else { change.edits.clone() },
+    };
+    if !forecast.update.show_secrets && secrets::is_secret(&change.id) {
+        secrets::hide(&mut object);
+    }
+    object
+}

@@ -1,0 +1,29 @@
+use seatrial_model::{Cause, Path, Value, Schema};
+
+use super::refusal::{Refusal, comes_from_merge};
+use super::{Check, Rule};
+use crate::change::{Change, value_at};
+use crate::forecast::{Forecast};
+use crate::{Finding};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "invalid-object",
+    summary: "The object is not valid",
+    explanation: "\
+A field has the wrong type, or a value that the server does not allow. YAML reads an unquoted `yes`, `on` or `8080` as
+a boolean or a number, so quote values that must be text.
+
+Correct the field that the finding names.",
+    check: Check::Each(check),
+};
+
+fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    let refusal = Refusal::of(change, |problem| matches!(problem.cause, Cause::Invalid | Cause::WrongType) && !comes_from_merge(change, problem))?;
+    let needs_quotes = |path: Path| {
+        matches!(change.schema.at(&path), Schema::Str) && matches!(value_at(change.declared(), &path), Value::Bool(_) | Value::Int(_) | Value::Float(_))
+    };
+    let fix = if refusal.paths().any(needs_quotes) { "Put the value in quotes." } else { "Correct the manifest; it would be refused on a clean cluster too." };
+    let fields = refusal.fields();
+    let fault = if fields.is_empty() { "it is not valid".into() } else { format!("invalid {fields}") };
+    Some(refusal.finding(format!("{} will be refused: {fault}", change.id)).label("refused").fix(fix))
+}

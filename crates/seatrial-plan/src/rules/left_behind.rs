@@ -1,0 +1,44 @@
+use super::{Check, Rule};
+use crate::change::{Change};
+use crate::forecast::{Forecast};
+use crate::{Finding, Outcome, Severity, workload};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "left-behind",
+    summary: "An object that is no longer declared stays on the cluster",
+    explanation: "\
+`kubectl apply` deletes nothing without `--prune`. Helm keeps an object that has `helm.sh/resource-policy: keep`, and
+never deletes what came from `crds/`. A workload that is left behind goes on running, a Service goes on answering, and
+a binding goes on granting its rights.
+
+Delete it with `kubectl delete` once nothing uses it.",
+    check: Check::Each(check),
+};
+
+fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    if !change.diverges() || !change.fresh.is_null() {
+        return None;
+    }
+    let is_kept = change.after["metadata"]["annotations"]["helm.sh/resource-policy"].text() == "keep";
+    let (why, on_purpose) = match change.old {
+        _ if !forecast.applier().is_helm() => ("kubectl apply deletes nothing unless it is told to prune.", false),
+        Some(old) if old.in_crds_folder => ("Helm never deletes what it installed from crds/.", false),
+        _ if is_kept => ("It has helm.sh/resource-policy: keep.", true),
+        _ => ("It is no part of Helm's release, so Helm does not delete it.", false),
+    };
+    let effect = match &*change.id.kind {
+        _ if workload::template_field(&change.id).is_some() && change.id.kind != "Job" => " Its pods keep running.",
+        "RoleBinding" | "ClusterRoleBinding" => " It still grants its role.",
+        "Ingress" => " It still routes traffic.",
+        "NetworkPolicy" | "PodDisruptionBudget" | "HorizontalPodAutoscaler" | "ResourceQuota" | "LimitRange" => " It stays in force.",
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" | "APIService" => " The API server goes on calling its backend.",
+        _ => "",
+    };
+    let fix = match &*change.id.kind {
+        "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "CustomResourceDefinition" => "Delete it by hand once you no longer need what it holds.",
+        _ => "Delete it with `kubectl delete` after the update.",
+    };
+    let severity = if effect.is_empty() || on_purpose { Severity::Note } else { Severity::Warning };
+    let finding = Finding::new(severity, Outcome::Diverges, format!("{} is no longer declared, and will stay", change.id));
+    Some(finding.about(change).label("only in the old version").why(format!("{why}{effect}")).fix(fix))
+}

@@ -1,0 +1,24 @@
+use seatrial_model::{Cause};
+
+use super::refusal::{Refusal};
+use super::{Check, Rule};
+use crate::change::{Change};
+use crate::forecast::{Forecast};
+use crate::{Finding};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "missing-namespace",
+    summary: "An object is sent before its namespace exists",
+    explanation: "\
+kubectl sends objects in file order, so one that stands before its new Namespace is refused. A second run succeeds.
+Offline, a namespace that only the new version declares is taken to be absent, and any other to exist.
+
+Declare the Namespace first. If it exists already, pass it with `--state`.",
+    check: Check::Each(check),
+};
+
+fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    let refusal = Refusal::caused_by(change, &Cause::MissingNamespace)?;
+    let message = format!("{} will be refused: its namespace does not exist yet", change.id);
+    Some(refusal.finding(message).label("not created yet").fix("Declare the Namespace ahead of its objects, or create it first."))
+}

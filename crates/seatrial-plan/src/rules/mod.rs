@@ -1,0 +1,96 @@
+//! The rules, one file each. A rule reads the forecast and returns findings.
+
+mod divergence;
+mod refusal;
+
+use rayon::prelude::*;
+
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
+
+/// One kind of finding.
+pub struct Rule {
+    /// Names the problem. It never changes once released.
+    pub name: &'static str,
+    /// One line, with no full stop.
+    pub summary: &'static str,
+    /// Markdown for `seatrial explain`: what happens, why, and the way out.
+    pub explanation: &'static str,
+    check: Check,
+}
+
+enum Check {
+    /// Looks at one object at a time.
+    Each(fn(&Forecast<'_>, &Change<'_>) -> Option<Finding>),
+    /// Looks at the whole update.
+    All(fn(&Forecast<'_>) -> Vec<Finding>),
+    /// Its findings are made outside the forecast, through [`Rule::raise`].
+    Elsewhere,
+}
+
+macro_rules! rules {
+    ($($module:ident,)*) => {
+        $(pub(crate) mod $module;)*
+        /// Every rule, by name.
+        pub const RULES: &[&Rule] = &[$(&$module::RULE),*];
+    };
+}
+
+rules! {
+    api_not_served,
+    declared_twice,
+    denied,
+    downtime,
+    duplicate_list_key,
+    field_conflict,
+    fresh_install_fails,
+    half_applied,
+    ignored_field,
+    immutable_field,
+    input_skipped,
+    invalid_after_merge,
+    invalid_object,
+    left_behind,
+    lost_in_merge,
+    misread_key,
+    missing_namespace,
+    not_checked,
+    not_owned,
+    order_differs,
+    pods_restart,
+    rollout_held,
+    stale_default,
+    stale_field,
+    status_in_manifest,
+    unknown_field,
+    unknown_kind,
+    unpatchable,
+}
+
+impl Rule {
+    pub fn named(name: &str) -> Option<&'static Rule> {
+        RULES.iter().copied().find(|rule| rule.name == name)
+    }
+
+    /// The rule for inputs that were read only in part.
+    pub const INPUT_SKIPPED: &'static Rule = &input_skipped::RULE;
+
+    /// Makes a finding this rule's.
+    pub fn raise(&self, mut finding: Finding) -> Finding {
+        finding.rule = self.name;
+        finding
+    }
+}
+
+pub(crate) fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    let findings_of = |rule: &&Rule| {
+        let found = match rule.check {
+            Check::Each(check) => forecast.changes.iter().filter_map(|change| check(forecast, change)).collect(),
+            Check::All(check) => check(forecast),
+            Check::Elsewhere => Vec::new(),
+        };
+        found.into_iter().map(|finding| rule.raise(finding)).collect::<Vec<_>>()
+    };
+    RULES.par_iter().flat_map_iter(findings_of).collect()
+}

@@ -1,0 +1,40 @@
+use seatrial_model::compare::{by_keys};
+
+use super::refusal::{sentence};
+use super::{Check, Rule};
+use crate::change::{Action};
+use crate::forecast::{Forecast};
+use crate::{Finding, Outcome, Severity};
+use crate::words::{lines};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "not-checked",
+    summary: "seatrial could not check part of an object",
+    explanation: "\
+The value is encrypted or a placeholder, the check depends on something that the inputs do not show, or the old
+version is one that the model would not have installed. Nothing is claimed about that part.
+
+The finding says what it would take to know.",
+    check: Check::All(check),
+};
+
+fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    let unchecked = forecast.changes.iter().filter(|change| change.action != Action::Unchanged).filter_map(|change| {
+        let attempt = change.attempt.as_ref()?;
+        let first = attempt.unchecked.first()?;
+        let mut reasons: Vec<String> = attempt.unchecked.iter().map(|unchecked| unchecked.what.clone()).collect();
+        reasons.dedup();
+        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("part of {} was not checked", change.id));
+        Some(finding.at(change, by_keys(&first.path, &change.after, &change.schema)).why(lines(reasons)).fix(&first.needs))
+    });
+    let doubts = forecast.doubts.iter().filter_map(|(id, problems)| {
+        let (change, first) = (forecast.change(id).filter(|change| change.action != Action::Reject)?, problems.first()?);
+        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the old {id} would be refused, so what is stored now is a guess"))
+            .about(change)
+            .written_at(change.old?, &first.path)
+            .why(lines(problems.iter().map(|problem| sentence(&problem.path, problem))))
+            .fix("Pass the stored object with --state, or check --with and --kube-version.");
+        Some(finding)
+    });
+    unchecked.chain(doubts).collect()
+}

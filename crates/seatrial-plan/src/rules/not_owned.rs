@@ -1,0 +1,29 @@
+use seatrial_model::{Cause};
+
+use super::refusal::{Refusal};
+use super::{Check, Rule};
+use crate::change::{Change};
+use crate::forecast::{Forecast};
+use crate::{Finding};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "not-owned",
+    summary: "Helm refuses to adopt an object that exists already",
+    explanation: "\
+An object that is new to the release must either be absent, or carry the label `app.kubernetes.io/managed-by: Helm`
+and the annotations `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace` of this release. Otherwise Helm
+stops before it changes anything.
+
+Add those marks, upgrade with `--take-ownership`, or rename the object.",
+    check: Check::Each(check),
+};
+
+fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    let refusal = Refusal::caused_by(change, &Cause::NotOwned)?;
+    let settings = &forecast.update.settings;
+    let fix = format!(
+        "If it should be this release's ({} in {}; see --release and --namespace), upgrade with --take-ownership. Otherwise rename it.",
+        settings.release, settings.namespace
+    );
+    Some(refusal.finding(format!("Helm will refuse to take over {}", change.id)).label("exists already").fix(fix))
+}

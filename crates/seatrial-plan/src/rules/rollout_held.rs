@@ -1,0 +1,27 @@
+use seatrial_model::{Path};
+
+use super::{Check, Rule};
+use crate::change::{Change, value_at};
+use crate::forecast::{Forecast};
+use crate::{Finding, Outcome, Severity, workload};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "rollout-held",
+    summary: "A new pod template is stored, and running pods keep the old one",
+    explanation: "\
+The Deployment is paused, the strategy is `OnDelete`, or the StatefulSet's partition is above every pod. The update
+succeeds, and the change reaches a pod only when it is next replaced.
+
+Resume the rollout, lower the partition, or delete the pods when you are ready.",
+    check: Check::Each(check),
+};
+
+fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    workload::template_edits(change).next().filter(|_| workload::kept_pods(change) > 0)?;
+    let field = Path::of(workload::held_by(change)?);
+    let finding = Finding::new(Severity::Note, Outcome::Diverges, format!("the running pods of {} will keep their old template", change.id))
+        .why(format!("{field} is {}, which holds the rollout back.", value_at(&change.after, &field)))
+        .at(change, field)
+        .fix("Release the rollout, or delete the pods, when they should change.");
+    Some(finding)
+}

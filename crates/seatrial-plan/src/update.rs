@@ -1,0 +1,40 @@
+//! What a plan is made from.
+
+use seatrial_model::Catalog;
+use seatrial_model::apply::{Manifest, Settings};
+use seatrial_model::yaml::Misread;
+
+use crate::Finding;
+
+/// One update. No two of its manifests share an `origin`.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Update {
+    /// What was applied last; empty for a first install.
+    pub old: Vec<Manifest>,
+    pub new: Vec<Manifest>,
+    /// What the cluster is known to hold.
+    pub state: Vec<Manifest>,
+    pub settings: Settings,
+    pub catalog: &'static Catalog,
+    /// Keys that YAML does not read as they are written, each with the origin of its manifest.
+    pub misread: Vec<(usize, Misread)>,
+    /// What was found while the inputs were read, such as files that were skipped.
+    pub findings: Vec<Finding>,
+    pub show_secrets: bool,
+}
+
+impl Update {
+    pub fn new(old: Vec<Manifest>, new: Vec<Manifest>, settings: Settings, catalog: &'static Catalog) -> Update {
+        Update {
+            old,
+            new,
+            state: Vec::new(),
+            settings,
+            catalog,
+            misread: Vec::new(),
+            findings: Vec::new(),
+            show_secrets: false,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The wording that rules share.
+
+use std::fmt::Display;
+
+use seatrial_model::{Path, Step, Value};
+
+use crate::change::Change;
+use crate::secrets;
+
+/// `a`, `a and b`, `a, b and c`, or `a, b, c and 4 more`, each named once.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut names: Vec<String> =
+        items.into_iter().map(|item| item.to_string()).filter(|name| seen.insert(name.clone())).collect();
+    if names.len() > 4 {
+        let more = names.split_off(3).len();
+        names.push(format!("{more} more"));
+    }
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// One item a line, up to a screenful; a single item stands alone.
+pub(crate) fn lines(items: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 8;
+    let mut items: Vec<String> = items.into_iter().collect();
+    if items.len() > SHOWN + 1 {
+        let more = items.split_off(SHOWN).len();
+        items.push(format!("And {more} more."));
+    }
+    items.join("\n")
+}
+
+/// `1 pod`, `3 pods`.
+pub(crate) fn counted(count: impl TryInto<i64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(i64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}
+
+/// A field as people name it: `image`, `DB_USER`, `env[name=HEAP].value`, `limits.memory`.
+pub(crate) fn field_name(path: &Path) -> String {
+    let tail = |count: usize| Path(path.0[path.0.len().saturating_sub(count)..].to_vec()).to_string();
+    match path.0.as_slice() {
+        [.., Step::Field(list), Step::Key(keys)] if list == "env" => keys.iter().map(|(_, name)| name.text()).collect(),
+        [.., Step::Field(list), Step::Key(_), Step::Field(name)] if list == "containers" => name.to_string(),
+        [.., Step::Key(_) | Step::Index(_), Step::Field(_)] => tail(3),
+        [.., Step::Field(parent), Step::Field(_)] if parent == "spec" => tail(1),
+        _ => tail(2),
+    }
+}
+
+/// A value of an object for use in a sentence: short, and hidden if it is a Secret's.
+pub(crate) fn shown(change: &Change<'_>, path: &Path, value: &Value) -> String {
+    const LONGEST: usize = 60;
+    let text = match value {
+        Value::Null => return "unset".into(),
+        _ if secrets::is_secret(&change.id) && secrets::is_sensitive(path) => return secrets::HIDDEN.into(),
+        _ => value.to_json(),
+    };
+    if text.chars().count() > LONGEST { text.chars().take(LONGEST).chain(['…']).collect() } else { text }
+}

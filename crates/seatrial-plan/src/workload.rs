@@ -1,0 +1,71 @@
+//! Objects that run pods.
+
+use seatrial_model::compare::Difference;
+use seatrial_model::{ObjectId, Path, Value};
+
+use crate::change::{Action, Change};
+
+/// Where an object keeps its pods' `metadata` and `spec`, as dotted fields; empty for a Pod itself.
+pub(crate) fn template_field(id: &ObjectId) -> Option<&'static str> {
+    match (&*id.group, &*id.kind) {
+        ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet")
+        | ("batch", "Job")
+        | ("", "ReplicationController") => Some("spec.template"),
+        ("batch", "CronJob") => Some("spec.jobTemplate.spec.template"),
+        ("", "Pod") => Some(""),
+        _ => None,
+    }
+}
+
+/// Each init container and container of an object, with its path.
+pub(crate) fn containers<'a>(id: &ObjectId, object: &'a Value) -> impl Iterator<Item = (Path, &'a Value)> + use<'a> {
+    template_field(id).into_iter().flat_map(move |template| {
+        ["initContainers", "containers"].into_iter().flat_map(move |list| {
+            let entries = object.at(template)["spec"][list].items().iter();
+            entries.map(move |container| {
+                (Path::of(template).field("spec").field(list).key("name", container["name"].clone()), container)
+            })
+        })
+    })
+}
+
+/// Whether the kind's controller replaces pods when their template changes.
+pub(crate) fn rolls(id: &ObjectId) -> bool {
+    id.group == "apps" && matches!(&*id.kind, "Deployment" | "StatefulSet" | "DaemonSet")
+}
+
+pub(crate) fn replicas(object: &Value) -> i64 {
+    object["spec"]["replicas"].as_int().unwrap_or(1)
+}
+
+/// The edits that give a workload a new revision of its pods.
+pub(crate) fn template_edits<'a>(change: &'a Change<'_>) -> impl Iterator<Item = &'a Difference> {
+    let edits = if rolls(&change.id) && change.action == Action::Update { &change.edits[..] } else { &[] };
+    // The Deployment controller compares templates by meaning, and the other two by their bytes.
+    let is_respelling = |edit: &Difference| {
+        change.id.kind == "Deployment" && change.schema.at(&edit.path).same_meaning(&edit.left, &edit.right)
+    };
+    edits.iter().filter(move |edit| edit.path.is_under("spec.template") && !is_respelling(edit))
+}
+
+/// The field that keeps running pods on the old revision, if one does.
+pub(crate) fn held_by(change: &Change<'_>) -> Option<&'static str> {
+    let spec = &change.after["spec"];
+    if spec["paused"].is_true() {
+        Some("spec.paused")
+    } else if spec["updateStrategy"]["type"].text() == "OnDelete" {
+        Some("spec.updateStrategy.type")
+    } else {
+        let partition = spec.at("updateStrategy.rollingUpdate.partition").as_int().unwrap_or(0);
+        (partition >= kept_pods(change)).then_some("spec.updateStrategy.rollingUpdate.partition")
+    }
+}
+
+/// How many of the running pods are still wanted afterwards.
+pub(crate) fn kept_pods(change: &Change<'_>) -> i64 {
+    replicas(&change.before).min(replicas(&change.after))
+}
+
+pub(crate) fn restarts(change: &Change<'_>) -> bool {
+    template_edits(change).next().is_some() && held_by(change).is_none()
+}
