@@ -51,6 +51,7 @@ fn derive(type_name: &str, value: &mut Value, minor: u32) {
         "apps.v1.DaemonSetUpdateStrategy" => rolling_update(value, 0.into(), 1.into()),
         "apps.v1.StatefulSetSpec" => stateful_set(value),
         "batch.v1.Job" => job(value),
+        "batch.v1.PodFailurePolicyRule" if minor >= 34 => condition_status(value),
         "autoscaling.v1.HorizontalPodAutoscaler" | "autoscaling.v2.HorizontalPodAutoscaler" => {
             autoscaling_versions::settle(value);
         }
@@ -192,6 +193,13 @@ fn job(job: &mut Value) {
     spec.set_default("completionMode", "NonIndexed");
     spec.set_default("manualSelector", false);
     spec.set_default("suspend", false);
+    each_mut(spec, "podFailurePolicy.rules").iter_mut().for_each(condition_status);
+}
+
+fn condition_status(rule: &mut Value) {
+    for pattern in each_mut(rule, "onPodConditions").iter_mut().filter(|pattern| pattern["status"].is_zero()) {
+        pattern.set("status", "True");
+    }
 }
 
 fn scaling_behavior(behavior: &mut Value) {

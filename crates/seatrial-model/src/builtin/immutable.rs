@@ -33,7 +33,7 @@ const FIXED: &[(&str, &str)] = &[
 
 /// Fields that became mutable, with the first minor that lets them change.
 const ONCE_FIXED: &[(&str, &str, u32)] =
-    &[("CSIDriver", "spec.fsGroupPolicy spec.podInfoOnMount", 30), ("StatefulSet", "spec.revisionHistoryLimit", 32)];
+    &[("CSIDriver", "spec.fsGroupPolicy spec.podInfoOnMount", 30), ("StatefulSet", "spec.revisionHistoryLimit", 33)];
 
 pub(super) fn check(object: &Node<'_>, write: &Write<'_>) {
     let Some(stored) = write.stored else { return };

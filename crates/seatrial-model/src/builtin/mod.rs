@@ -31,13 +31,14 @@ pub(crate) fn apply_defaults(object: &mut Value, kind: &Kind, minor: u32) {
 
 /// Everything between decoding and storage. `stored` is the object that is replaced, in the same API version.
 ///
-/// The caller has handled `status`, `generation`, the namespace's existence and [`check_metadata`].
+/// The caller has handled `status`, `generation` and the namespace's existence.
 pub(crate) fn admit(object: &mut Value, stored: Option<&Value>, kind: &Kind, cluster: &Cluster) -> Review {
     let write = Write { kind, cluster, stored, notes: Notes::default() };
     let sent = object.clone();
     gates::drop_disabled(object, &write);
     kinds::prepare(object, &write);
     let root = write.root(object);
+    metadata::check(&root, stored);
     immutable::check(&root, &write);
     validate::walk(&root, &kind.schema, &write);
     let mut review = write.notes.take();

@@ -96,6 +96,11 @@ impl<'a> Node<'a> {
         self.value.entries().map(move |(name, value)| (name.as_str(), self.child(value, Place::Key(name))))
     }
 
+    /// The same place, holding another value.
+    pub fn holding<'b>(&'b self, value: &'b Value) -> Node<'b> {
+        Node { value, ..*self }
+    }
+
     pub fn present(self) -> Option<Node<'a>> {
         (!self.is_null()).then_some(self)
     }

@@ -3,6 +3,7 @@
 use super::fields::{Constraint, Facts, facts};
 use super::node::{Node, Write};
 use super::{kinds, pod};
+use crate::cel::{CompileError, Expression};
 use crate::{Quantity, Schema, Value};
 
 const NANOS: i128 = 1_000_000_000;
@@ -86,8 +87,13 @@ fn check(node: &Node<'_>, constraint: &Constraint, schema: &Schema, write: &Writ
         (Constraint::In(allowed), _) => node.among(allowed),
         (Constraint::Is(format), _) => node.is(format),
         (Constraint::Cel, _) => {
-            if write.stored.and_then(|stored| node.path().find(stored)) != Some(node.value) {
-                node.unchecked("The server compiles this CEL expression, and the model does not.", super::DRY_RUN);
+            if write.stored.and_then(|stored| node.path().find(stored)) == Some(node.value) {
+                return;
+            }
+            if let Err(CompileError::Invalid(reason)) = Expression::compile(node.text()) {
+                node.invalid(format!("is not valid CEL: {reason}"));
+            } else {
+                node.unchecked("The server checks the types in this CEL expression.", super::DRY_RUN);
             }
         }
     }

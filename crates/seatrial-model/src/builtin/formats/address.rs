@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::names::is_dns_name;
+use crate::formats::Url;
 
 /// Reads an address as the server does, which allows leading zeros.
 pub fn ip(text: &str) -> Option<IpAddr> {
@@ -59,14 +60,10 @@ impl Network {
 }
 
 pub fn is_webhook_url(text: &str) -> bool {
-    let Some((scheme, rest)) = text.trim_end_matches(['#', '?']).split_once("://") else { return false };
-    let host = rest.split('/').next().unwrap_or(rest);
-    let port = host.rsplit_once(':').map_or("", |(_, port)| port);
-    scheme.eq_ignore_ascii_case("https")
-        && !host.is_empty()
-        && !host.contains(['@', ' ', '{', '}'])
-        && (host.ends_with(']') || port.bytes().all(|byte| byte.is_ascii_digit()))
-        && !rest.contains(|c: char| c == '?' || c == '#' || c.is_ascii_control())
+    let has_user = text.split('/').nth(2).is_some_and(|authority| authority.contains('@'));
+    Url::parse(text).is_some_and(|url| url.scheme == "https" && !url.host.is_empty())
+        && !has_user
+        && !text.trim_end_matches(['#', '?']).contains(['#', '?'])
 }
 
 pub fn is_webhook_path(text: &str) -> bool {

@@ -7,7 +7,7 @@ const FIELDS: [(&str, u64, u64, &str); 5] =
     [("minute", 0, 59, ""), ("hour", 0, 23, ""), ("day", 1, 31, ""), ("month", 1, 12, MONTHS), ("weekday", 0, 6, DAYS)];
 
 pub fn is_time_zone(name: &str) -> bool {
-    include_str!("time-zones.txt").lines().skip(1).flat_map(|line| line.split(' ')).any(|zone| zone == name)
+    name.parse::<chrono_tz::Tz>().is_ok()
 }
 
 /// What is wrong with a schedule, apart from any time zone at its start.

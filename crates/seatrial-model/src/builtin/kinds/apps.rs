@@ -1,11 +1,12 @@
 //! Deployments, StatefulSets, DaemonSets and their older kin.
 
 use crate::Value;
-use crate::builtin::node::{Node, Write};
-use crate::builtin::{formats, selector, validate};
+use crate::builtin::node::{Node, Notes, Write};
+use crate::builtin::rewrite::assign;
+use crate::builtin::{formats, metadata, pod, selector, validate};
 
 /// What every controller of long-running pods asks of its selector and template.
-pub(super) fn check_controller(spec: &Node<'_>, selector: &Value) {
+fn check_controller(spec: &Node<'_>, selector: &Value) {
     spec.field("selector").invalid_if(spec["selector"].is_zero(), "may not be empty");
     selector::check_selects_template(spec, selector);
     spec.field("template.spec.restartPolicy").among(&["Always"]);
@@ -16,8 +17,27 @@ fn is_nought(amount: &Value) -> bool {
     amount.as_int() == Some(0) || formats::percent(amount.text()) == Some(0)
 }
 
-pub(super) fn check_deployment(spec: &Node<'_>, _: &Write<'_>) {
-    check_controller(spec, &spec["selector"]);
+pub(super) fn check_replicated(spec: &Node<'_>, selector: &Value, write: &Write<'_>) {
+    check_controller(spec, selector);
+    // Until 1.31, several pods may not write to one GCE disk.
+    let had_writers = |stored: &Value| {
+        let volumes = stored.at("spec.template.spec.volumes").items();
+        volumes.iter().any(|volume| volume.has("gcePersistentDisk") && !volume["gcePersistentDisk"].has("readOnly"))
+    };
+    if write.minor() < 31
+        && spec["replicas"].as_int().is_none_or(|count| count > 1)
+        && !write.stored.is_some_and(had_writers)
+    {
+        for volume in spec.each("template.spec.volumes") {
+            volume
+                .field("gcePersistentDisk.readOnly")
+                .required_if(volume.has("gcePersistentDisk"), "for more than one pod");
+        }
+    }
+}
+
+pub(super) fn check_deployment(spec: &Node<'_>, write: &Write<'_>) {
+    check_replicated(spec, &spec["selector"], write);
     let rolling = spec.field("strategy.rollingUpdate");
     rolling.forbidden_if(spec["strategy"]["type"].text() == "Recreate", "when the strategy's type is Recreate");
     let stuck = is_nought(&rolling["maxUnavailable"]) && is_nought(&rolling["maxSurge"]);
@@ -27,8 +47,8 @@ pub(super) fn check_deployment(spec: &Node<'_>, _: &Write<'_>) {
     deadline.invalid_if(too_soon, "must be more than minReadySeconds");
 }
 
-pub(super) fn check_daemon_set(spec: &Node<'_>, _: &Write<'_>) {
-    check_controller(spec, &spec["selector"]);
+pub(super) fn check_daemon_set(spec: &Node<'_>, write: &Write<'_>) {
+    check_replicated(spec, &spec["selector"], write);
     if spec["updateStrategy"]["type"].text() == "RollingUpdate" {
         let rolling = spec.field("updateStrategy.rollingUpdate");
         for (_, amount) in rolling.members() {
@@ -47,6 +67,7 @@ pub(super) fn check_stateful_set(spec: &Node<'_>, write: &Write<'_>) {
     check_controller(spec, &spec["selector"]);
     let on_delete = spec["updateStrategy"]["type"].text() == "OnDelete";
     spec.field("updateStrategy.rollingUpdate").forbidden_if(on_delete, "when the strategy's type is OnDelete");
+    check_stateful_template(&spec.field("template"), spec, write);
     if write.stored.is_some() {
         return;
     }
@@ -58,4 +79,36 @@ pub(super) fn check_stateful_set(spec: &Node<'_>, write: &Write<'_>) {
         let schema = write.cluster.catalog().schema("core.v1.PersistentVolumeClaimSpec");
         validate::walk(&claim.field("spec"), &schema, write);
     }
+}
+
+/// Before 1.34 the server takes any pod spec in a StatefulSet, and it still does in one that holds an invalid one.
+fn check_stateful_template(template: &Node<'_>, spec: &Value, write: &Write<'_>) {
+    metadata::check_labels_and_annotations(&template.field("metadata"));
+    pod::check_annotations(template, write);
+    let check = |template: &Node<'_>, write: &Write<'_>| {
+        let schema = write.kind.schema.child("spec").child("template");
+        validate::walk(&template.holding(&without_what_the_controller_sets(template, spec)), schema, write);
+    };
+    let is_valid = |stored: &Value| {
+        let trial = Write { notes: Notes::default(), ..*write };
+        check(&trial.root(stored).field("spec.template"), &trial);
+        trial.notes.take().problems.is_empty()
+    };
+    if write.minor() >= 34
+        && write.stored.is_none_or(|stored| stored["spec"]["template"] != **template && is_valid(stored))
+    {
+        check(template, write);
+    }
+}
+
+fn without_what_the_controller_sets(template: &Value, spec: &Value) -> Value {
+    let is_claimed = |volume: &&Value| {
+        spec["volumeClaimTemplates"].items().iter().any(|claim| claim["metadata"]["name"] == volume["name"])
+    };
+    let mut rest = template.clone();
+    let volumes = template["spec"]["volumes"].items().iter().filter(|volume| !is_claimed(volume));
+    assign(rest.entry("spec"), "volumes", volumes.cloned().collect());
+    rest.entry("spec").remove("hostname");
+    rest.entry("spec").remove("subdomain");
+    rest
 }

@@ -62,9 +62,9 @@ pub(super) fn check_for(type_name: &str) -> Option<Check> {
         "apps.v1.DeploymentSpec" => apps::check_deployment,
         "apps.v1.StatefulSetSpec" => apps::check_stateful_set,
         "apps.v1.DaemonSetSpec" => apps::check_daemon_set,
-        "apps.v1.ReplicaSetSpec" => |spec, _| apps::check_controller(spec, &spec["selector"]),
-        "core.v1.ReplicationControllerSpec" => |spec, _| {
-            apps::check_controller(spec, &object! {"matchLabels": spec["selector"].clone()});
+        "apps.v1.ReplicaSetSpec" => |spec, write| apps::check_replicated(spec, &spec["selector"], write),
+        "core.v1.ReplicationControllerSpec" => |spec, write| {
+            apps::check_replicated(spec, &object! {"matchLabels": spec["selector"].clone()}, write);
         },
         "batch.v1.Job" => batch::check_job,
         "batch.v1.JobSpec" => batch::check_job_spec,

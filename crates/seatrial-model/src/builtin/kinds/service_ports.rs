@@ -63,6 +63,8 @@ pub(super) fn check(spec: &Node<'_>, write: &Write<'_>) {
     let before: FxHashSet<_> = node_ports(old).collect();
     let mut served_by = FxHashMap::default();
     for port in spec.each("ports") {
+        let is_kubelets = write.minor() < 33 && is_type(spec, "LoadBalancer") && port["port"].as_int() == Some(10250);
+        port.field("port").invalid_if(is_kubelets, "is the kubelet's, which a load balancer may not expose");
         let node_port = port.field("nodePort");
         node_port.forbidden_if(is_type(spec, "ClusterIP"), "for type ClusterIP");
         if let Some(number) = node_port.as_int().filter(|number| has_node_ports(spec) && !before.contains(number)) {

@@ -33,6 +33,7 @@ pub(super) fn check_for(type_name: &str) -> Option<Check> {
         "core.v1.TopologySpreadConstraint" => scheduling::check_spread,
         "core.v1.Volume" => volume::check,
         "core.v1.ProjectedVolumeSource" => volume::check_projected_paths,
+        "core.v1.ServiceAccountTokenProjection" => volume::check_token_path,
         "core.v1.DownwardAPIVolumeFile" => volume::check_downward_file,
         "core.v1.PersistentVolumeClaimTemplate" => volume::check_claim_template,
         "meta.v1.LabelSelectorRequirement" => |expression, _| selector::check_operands(expression),

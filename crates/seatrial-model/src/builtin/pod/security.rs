@@ -26,7 +26,10 @@ pub(super) fn check_pod(spec: &Node<'_>, write: &Write<'_>) {
     for container in containers(spec) {
         container.field("volumeDevices").forbidden_if(own_users && write.minor() >= 34, "when hostUsers is false");
         let mount = container.field("securityContext.procMount");
-        mount.invalid_if(mount.text() == "Unmasked" && !own_users, "may be Unmasked only when hostUsers is false");
+        mount.invalid_if(
+            mount.text() == "Unmasked" && !own_users && write.minor() >= 30,
+            "may be Unmasked only when hostUsers is false",
+        );
     }
     check_sysctls(spec);
     check_host_process(spec);

@@ -57,6 +57,12 @@ pub(super) fn check_projected_paths(projected: &Node<'_>, _: &Write<'_>) {
     }
 }
 
+pub(super) fn check_token_path(token: &Node<'_>, write: &Write<'_>) {
+    if write.minor() >= 30 {
+        token.field("path").is(formats::VOLUME_PATH);
+    }
+}
+
 pub(super) fn check_downward_file(file: &Node<'_>, _: &Write<'_>) {
     check_field_path(&file.field("fieldRef.fieldPath"), &FILE_FIELDS);
     file.field("resourceFieldRef.containerName").required_if(file.has("resourceFieldRef"), "in a volume");
