@@ -8,7 +8,7 @@ mod tree;
 
 use std::ops::Range;
 
-pub use locate::locate;
+pub use locate::{Outline, locate};
 
 use crate::Value;
 

@@ -76,6 +76,9 @@ impl Rule {
     /// The rule for inputs that were read only in part.
     pub const INPUT_SKIPPED: &'static Rule = &input_skipped::RULE;
 
+    /// The rule for what could not be checked.
+    pub const NOT_CHECKED: &'static Rule = &not_checked::RULE;
+
     /// Makes a finding this rule's.
     pub fn raise(&self, mut finding: Finding) -> Finding {
         finding.rule = self.name;

@@ -1,0 +1,30 @@
+//! The subcommands, one file each.
+
+mod explain;
+mod plan;
+
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say what an update will do, and what will go wrong
+    Plan(Box<plan::PlanArgs>),
+    /// Describe a rule, or list them all
+    Explain(explain::ExplainArgs),
+}
+
+/// How a command that did its job came out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Verdict> {
+        match self {
+            Command::Plan(args) => args.run(),
+            Command::Explain(args) => args.run(),
+        }
+    }
+}

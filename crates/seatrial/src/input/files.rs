@@ -1,0 +1,88 @@
+//! Turns a source into text.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+const MAX_FILE_MIB: u64 = 256;
+
+pub struct SourceFile {
+    /// As the user would type it.
+    pub name: String,
+    pub text: String,
+    /// Whether it was only found in a folder, and so need not be a manifest.
+    pub found_in_folder: bool,
+    /// Whether bytes that are not UTF-8 were replaced, as kubectl replaces them.
+    pub has_bad_bytes: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    pub fn new(name: String, bytes: &[u8]) -> SourceFile {
+        let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+        SourceFile {
+            name,
+            text: text.into_owned(),
+            found_in_folder: false,
+            has_bad_bytes,
+            line_starts: OnceLock::new(),
+        }
+    }
+
+    /// The number of the line that holds a byte, counted from 1, and where that line starts.
+    pub fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self
+            .line_starts
+            .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect());
+        let line = starts.partition_point(|start| *start <= offset);
+        (line, starts[line - 1])
+    }
+
+    /// `file:line`, for an error.
+    pub fn place(&self, offset: usize) -> String {
+        format!("{}:{}", self.name, self.line_at(offset).0)
+    }
+}
+
+pub fn is_stdin(source: &Path) -> bool {
+    source == Path::new("-")
+}
+
+/// A file, standard input, or the YAML and JSON files below a folder in name order.
+pub fn load(source: &Path) -> Result<Vec<SourceFile>> {
+    if is_stdin(source) {
+        return Ok(vec![read("<stdin>".into(), Ok(std::io::stdin().lock()))?]);
+    }
+    let open = |path: &Path| read(path.display().to_string(), std::fs::File::open(path));
+    if !source.is_dir() {
+        return Ok(vec![open(source)?]);
+    }
+    let mut paths = Vec::new();
+    for entry in walkdir::WalkDir::new(source)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git")
+    {
+        let entry = entry.with_context(|| format!("cannot read the folder {}", source.display()))?;
+        let extension = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file()
+            && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        {
+            paths.push(entry.into_path());
+        }
+    }
+    paths.par_iter().map(|path| Ok(SourceFile { found_in_folder: true, ..open(path)? })).collect()
+}
+
+fn read(name: String, reader: std::io::Result<impl Read>) -> Result<SourceFile> {
+    let mut bytes = Vec::new();
+    reader
+        .and_then(|reader| reader.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_MIB << 20, "{name} is over the limit of {MAX_FILE_MIB} MiB for one file");
+    Ok(SourceFile::new(name, &bytes))
+}

@@ -1,0 +1,77 @@
+//! Turns a finding's place into a file, a line and a piece of source that is safe to print.
+
+use std::ops::Range;
+
+use seatrial_model::Step;
+use seatrial_model::yaml::Outline;
+use seatrial_plan::{HIDDEN, Place, Spot};
+
+use super::Inputs;
+
+/// How much of a long line, such as compact JSON, is shown on either side of a field's start.
+const CONTEXT: usize = 160;
+
+pub struct Location<'a> {
+    pub file: &'a str,
+    /// Counted from 1.
+    pub line: usize,
+    pub column: usize,
+    /// The source line. It never holds a Secret's value.
+    pub excerpt: String,
+    /// The bytes of `excerpt` that are meant.
+    pub marked: Range<usize>,
+}
+
+impl Inputs {
+    pub fn locate(&self, place: &Place) -> Option<Location<'_>> {
+        let origin = self.origins.get(place.origin)?;
+        let document = &self.documents[origin.document];
+        let file = &self.files[document.file];
+        let text = &file.text[document.range.clone()];
+        let span = match &place.spot {
+            Spot::Field(path) => document
+                .outline
+                .get_or_init(|| Outline::of(text))
+                .find(text, &origin.prefix.join(path))
+                .or_else(|| document.outline.get()?.find(text, &seatrial_model::Path::of("kind")))?,
+            Spot::Bytes(span) => span.clone(),
+        };
+        let (line, line_start) = file.line_at(document.range.start + span.start);
+        let from = text.ceil_char_boundary(
+            line_start.saturating_sub(document.range.start).max(span.start.saturating_sub(CONTEXT)),
+        );
+        let lead = text.get(from..span.start)?;
+        let rest = text.get(span.start..text.floor_char_boundary(span.start + CONTEXT))?.lines().next().unwrap_or("");
+        let field = &rest[..rest.floor_char_boundary(span.len())];
+        let (lead, field, tail) = match document.holds_secret {
+            false => (lead.into(), field.into(), rest[field.len()..].trim_end()),
+            // Anything else on the line may be a value, even a comment.
+            true => (
+                " ".repeat(lead.chars().count()),
+                if origin.is_secret { masked(field, &place.spot) } else { field.into() },
+                "",
+            ),
+        };
+        let column = file.text.get(line_start..document.range.start + span.start)?.chars().count() + 1;
+        Some(Location {
+            file: &file.name,
+            line,
+            column,
+            excerpt: format!("{lead}{field}{tail}"),
+            marked: lead.len()..lead.len() + field.len(),
+        })
+    }
+}
+
+/// A field of a Secret, as its key alone unless it is known to be harmless.
+fn masked(field: &str, spot: &Spot) -> String {
+    let Spot::Field(path) = spot else { return field.into() };
+    let is_plain =
+        ["apiVersion", "kind", "type", "metadata.name", "metadata.namespace"].iter().any(|plain| path.is_under(plain));
+    match field.split_once(':') {
+        _ if is_plain && !field.starts_with('{') => field.into(),
+        Some((key, _)) if matches!(path.0.last(), Some(Step::Field(_))) => format!("{key}: {HIDDEN}"),
+        None if field == path.last_field() => field.into(),
+        _ => HIDDEN.into(),
+    }
+}

@@ -1,0 +1,126 @@
+//! Finds the manifests in a file's text.
+
+use std::ops::Range;
+
+use anyhow::{Result, anyhow, bail};
+use rayon::prelude::*;
+use seatrial_model::yaml::{self, Misread};
+use seatrial_model::{Path, Value};
+
+use super::SourceFile;
+
+pub struct ParsedFile {
+    pub file: SourceFile,
+    pub documents: Vec<ParsedDocument>,
+    /// Whether it was left out for holding no manifest that can be read.
+    pub skipped: bool,
+}
+
+pub struct ParsedDocument {
+    pub range: Range<usize>,
+    /// Each with its place in the document, which is not the root for the items of a List.
+    pub objects: Vec<(Path, Value)>,
+    pub misread: Vec<Misread>,
+    pub in_crds_folder: bool,
+}
+
+pub fn parse(file: SourceFile) -> Result<ParsedFile> {
+    let ranges = yaml::documents(&file.text);
+    let trees: Vec<_> = ranges.par_iter().map(|range| yaml::parse_noting(&file.text[range.clone()])).collect();
+    let may_be_manifest = |tree: &Result<(Value, _), _>| {
+        tree.as_ref().map_or_else(|_| file.text.contains("apiVersion"), |(value, _)| looks_like_manifest(value))
+    };
+    let is_sealed = trees.iter().flatten().any(|(value, _)| value["kind"].text().starts_with("ENC["));
+    if is_sealed || file.found_in_folder && !trees.iter().any(may_be_manifest) {
+        let skipped = trees.iter().any(|tree| !matches!(tree, Ok((Value::Null, _))));
+        return Ok(ParsedFile { file, documents: Vec::new(), skipped });
+    }
+    let mut documents = Vec::new();
+    let mut in_crds_folder = false;
+    for (range, tree) in ranges.into_iter().zip(trees) {
+        let text = &file.text[range.clone()];
+        if let Some(source) = template_of(text) {
+            in_crds_folder = source.contains("/crds/") && !source.contains("/templates/");
+        }
+        let (value, misread) = tree.map_err(|error| {
+            let hint =
+                if text.contains("{{") && text.contains("}}") { "; if this is a template, plan its chart" } else { "" };
+            anyhow!("{}: not valid YAML: {error}{hint}", file.place(range.start + error.offset))
+        })?;
+        if let Some(offset) =
+            text.find('\u{fffd}').filter(|_| file.has_bad_bytes && value.to_json().contains('\u{fffd}'))
+        {
+            bail!(
+                "{}: the file is not UTF-8, so this text would be stored garbled; save it as UTF-8",
+                file.place(range.start + offset)
+            );
+        }
+        let mut objects = Vec::new();
+        collect(value, Path::default(), &mut objects).map_err(|(path, fault)| {
+            anyhow!(
+                "{}: {fault}",
+                file.place(
+                    range.start + yaml::locate(text, &path).map_or_else(|| content_start(text), |span| span.start)
+                )
+            )
+        })?;
+        documents.push(ParsedDocument { range, objects, misread, in_crds_folder });
+    }
+    Ok(ParsedFile { file, documents, skipped: false })
+}
+
+/// Where the first line that is no comment starts.
+fn content_start(document: &str) -> usize {
+    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    document.split_inclusive('\n').take_while(is_blank).map(str::len).sum()
+}
+
+/// The template that Helm names above a rendered document.
+fn template_of(document: &str) -> Option<&str> {
+    let (at, marker) =
+        document.match_indices("# Source: ").find(|(at, _)| *at == 0 || document[..*at].ends_with('\n'))?;
+    document[at + marker.len()..].lines().next()
+}
+
+/// A values file may have a `kind`, and a tool's configuration an `apiVersion` too; neither names an object.
+fn looks_like_manifest(value: &Value) -> bool {
+    let is_typed = value.has("apiVersion") || value.has("kind");
+    let is_for_kustomize = value["apiVersion"].text().starts_with("kustomize.config.k8s.io/");
+    let has_body = value.has("metadata")
+        || value.has("items")
+        || value.has("apiVersion") && value.has("kind") && value.has("spec");
+    is_typed && has_body && !is_for_kustomize
+}
+
+fn collect(value: Value, at: Path, objects: &mut Vec<(Path, Value)>) -> Result<(), (Path, String)> {
+    if value.is_null() {
+        return Ok(());
+    }
+    if value.as_map().is_none() {
+        return Err((at, format!("a manifest is a map with apiVersion and kind, and this is {}", value.type_name())));
+    }
+    for field in ["kind", "apiVersion"] {
+        match &value[field] {
+            Value::Str(text) if !text.is_empty() => {}
+            other if other.is_zero() => return Err((at, format!("this manifest has no {field}"))),
+            other => return Err((at.field(field), format!("{field} is {}, and must be a string", other.type_name()))),
+        }
+    }
+    let Some(item_kind) = value["kind"].text().strip_suffix("List").filter(|_| value.get("items").is_some()) else {
+        objects.push((at, value));
+        return Ok(());
+    };
+    if !value["items"].is_null() && value["items"].as_list().is_none() {
+        return Err((at.field("items"), format!("items is {}, and must be a list", value["items"].type_name())));
+    }
+    for (index, item) in value["items"].items().iter().enumerate() {
+        let mut item = item.clone();
+        // The API's own lists, such as a DeploymentList, state their items' type once.
+        if !item_kind.is_empty() && item.as_map().is_some() {
+            item.set_default("kind", item_kind);
+            item.set_default("apiVersion", value["apiVersion"].clone());
+        }
+        collect(item, at.field("items").index(index), objects)?;
+    }
+    Ok(())
+}

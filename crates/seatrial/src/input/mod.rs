@@ -1,0 +1,115 @@
+//! Reads manifests, and remembers where each is written.
+
+mod files;
+mod location;
+mod manifests;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use seatrial_model::Path;
+use seatrial_model::apply::Manifest;
+use seatrial_model::yaml::{Misread, Outline};
+use seatrial_plan::{Finding, Outcome, Rule, Severity};
+
+pub use files::SourceFile;
+
+/// Everything that was read. A manifest's `origin` is an index into it.
+#[derive(Default)]
+pub struct Inputs {
+    files: Vec<SourceFile>,
+    documents: Vec<Document>,
+    origins: Vec<Origin>,
+    misread: Vec<(usize, Misread)>,
+    skipped: Vec<String>,
+}
+
+struct Document {
+    file: usize,
+    range: Range<usize>,
+    holds_secret: bool,
+    outline: OnceLock<Outline>,
+}
+
+struct Origin {
+    document: usize,
+    /// Where the manifest stands in its document, if that is a List.
+    prefix: Path,
+    is_secret: bool,
+}
+
+impl Inputs {
+    /// The manifests of each group of sources.
+    pub fn read<const N: usize>(&mut self, groups: [&Vec<PathBuf>; N]) -> Result<[Vec<Manifest>; N]> {
+        let piped = groups.iter().flat_map(|sources| sources.iter()).filter(|source| files::is_stdin(source));
+        ensure!(piped.count() <= 1, "standard input can be read only once, and `-` is given twice");
+        let parse_group = |sources: &&Vec<PathBuf>| -> Result<Vec<_>> {
+            let mut files = Vec::new();
+            for source in *sources {
+                files.extend(files::load(source)?);
+            }
+            // Collected before it is checked, so that the error is the first file's on every run.
+            files.into_par_iter().map(manifests::parse).collect::<Vec<_>>().into_iter().collect()
+        };
+        let parsed: Vec<_> = groups.par_iter().map(parse_group).collect();
+        let mut manifests = [const { Vec::new() }; N];
+        for (group, files) in manifests.iter_mut().zip(parsed) {
+            files?.into_iter().for_each(|file| self.register(file, group));
+        }
+        Ok(manifests)
+    }
+
+    fn register(&mut self, parsed: manifests::ParsedFile, manifests: &mut Vec<Manifest>) {
+        if parsed.skipped && !self.skipped.contains(&parsed.file.name) {
+            self.skipped.push(parsed.file.name.clone());
+        }
+        for document in parsed.documents {
+            let holds_secret = document.objects.iter().any(|(_, object)| object["kind"].text() == "Secret");
+            let mut misread = document.misread;
+            let outline: OnceLock<Outline> = OnceLock::new();
+            for (prefix, object) in document.objects {
+                let origin = self.origins.len();
+                if !misread.is_empty() {
+                    // In a List, a key belongs to the last item that starts before it.
+                    let text = &parsed.file.text[document.range.clone()];
+                    let mut next = prefix.clone();
+                    if let Some(seatrial_model::Step::Index(index)) = next.0.last_mut() {
+                        *index += 1;
+                    }
+                    let start_of = |path: &Path| {
+                        outline.get_or_init(|| Outline::of(text)).find(text, path).map_or(0, |span| span.start)
+                    };
+                    let end = Some(start_of(&next)).filter(|end| *end > start_of(&prefix)).unwrap_or(usize::MAX);
+                    self.misread.extend(misread.extract_if(.., |key| key.span.start < end).map(|key| (origin, key)));
+                }
+                self.origins.push(Origin {
+                    document: self.documents.len(),
+                    prefix,
+                    is_secret: object["kind"].text() == "Secret",
+                });
+                let mut manifest = Manifest::new(object, origin);
+                manifest.in_crds_folder = document.in_crds_folder;
+                manifests.push(manifest);
+            }
+            self.documents.push(Document { file: self.files.len(), range: document.range, holds_secret, outline });
+        }
+        self.files.push(parsed.file);
+    }
+
+    /// The keys that YAML does not read as written, and a note of the files that were skipped.
+    pub fn take_remarks(&mut self) -> (Vec<(usize, Misread)>, Vec<Finding>) {
+        let skipped = std::mem::take(&mut self.skipped);
+        let note = (!skipped.is_empty()).then(|| {
+            let what =
+                if let [only] = &skipped[..] { format!("{only} was") } else { format!("{} files were", skipped.len()) };
+            let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("{what} skipped"))
+                .why(format!("No readable manifest is in {}.", skipped.join(", ")))
+                .fix("Nothing, unless one should be applied: then name it on the command line to see what it lacks.");
+            Rule::INPUT_SKIPPED.raise(finding)
+        });
+        (std::mem::take(&mut self.misread), note.into_iter().collect())
+    }
+}

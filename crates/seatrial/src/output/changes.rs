@@ -1,0 +1,138 @@
+//! The changes that reach the cluster, field by field.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use seatrial_model::compare::Difference;
+use seatrial_model::{Path, Value};
+use seatrial_plan::{Action, HIDDEN, PlannedObject};
+use similar::{ChangeTag, TextDiff};
+
+use super::style::{BOLD, DIM, GREEN, RED, YELLOW, printable};
+
+/// How many objects must share a change for it to be written once.
+const FOLD_AT: usize = 3;
+const LINES_PER_OBJECT: usize = 25;
+const LINES_PER_CRD: usize = 6;
+const LONGEST_VALUE: usize = 110;
+
+type Same<'a> = (&'a Path, &'a Value, &'a Value);
+
+fn same(edit: &Difference) -> Same<'_> {
+    (&edit.path, &edit.left, &edit.right)
+}
+
+pub fn render(objects: &[PlannedObject], verbose: bool) -> String {
+    // Hidden values all look alike, and are not the same change.
+    let can_fold = |edit: &&Difference| !verbose && edit.left.text() != HIDDEN && edit.right.text() != HIDDEN;
+    let mut sharing: FxHashMap<Same<'_>, usize> = FxHashMap::default();
+    for edit in objects.iter().flat_map(|object| &object.edits).filter(can_fold) {
+        *sharing.entry(same(edit)).or_default() += 1;
+    }
+    let (mut listing, mut folded) = (String::new(), Vec::new());
+    for object in objects {
+        let mut own = Vec::new();
+        for edit in &object.edits {
+            match sharing.get_mut(&same(edit)) {
+                Some(0) => {}
+                Some(count) if *count >= FOLD_AT && !object.id.is_crd() => folded.push((std::mem::take(count), edit)),
+                _ => own.push(edit),
+            }
+        }
+        listing += &entry(object, &own, verbose);
+    }
+    let mut text = String::new();
+    for (count, edit) in folded {
+        let _ = writeln!(
+            text,
+            "  {YELLOW}~{YELLOW:#} {BOLD}{count} objects{BOLD:#}: {}",
+            edit_lines(edit, verbose).join("\n      ")
+        );
+    }
+    text += &listing;
+    if text.is_empty() { text } else { format!("{BOLD}Changes{BOLD:#}\n{text}\n") }
+}
+
+fn entry(object: &PlannedObject, edits: &[&Difference], verbose: bool) -> String {
+    let (colour, sign, remark) = match object.action {
+        _ if object.blocked => return String::new(),
+        Action::Create => (GREEN, '+', ""),
+        Action::Delete => (RED, '-', ""),
+        Action::Reject => (RED, '!', " is refused"),
+        Action::Leave => (DIM, '=', " is left behind"),
+        Action::Update if object.restarts => (YELLOW, '~', " restarts"),
+        Action::Update if !edits.is_empty() => (YELLOW, '~', ""),
+        Action::Update | Action::Unchanged => return String::new(),
+    };
+    let mut text = format!("  {colour}{sign}{colour:#} {BOLD}{}{BOLD:#}{remark}\n", printable(&object.id.to_string()));
+    let (prose, edits): (Vec<&Difference>, Vec<_>) =
+        edits.iter().partition(|edit| !verbose && object.id.is_crd() && edit.path.last_field() == "description");
+    let limit = match object.id.is_crd() {
+        _ if verbose => usize::MAX,
+        true => LINES_PER_CRD,
+        false => LINES_PER_OBJECT,
+    };
+    let (mut used, mut left_out) = (0, prose.len());
+    for edit in edits {
+        if used >= limit {
+            left_out += 1;
+            continue;
+        }
+        for line in edit_lines(edit, verbose) {
+            used += 1;
+            let _ = writeln!(text, "      {line}");
+        }
+    }
+    if left_out > 0 {
+        let _ = writeln!(text, "      {DIM}… and {left_out} more; --verbose lists them{DIM:#}");
+    }
+    text
+}
+
+fn edit_lines(Difference { path, left, right, reordered, .. }: &Difference, verbose: bool) -> Vec<String> {
+    let path = printable(&path.to_string());
+    let short = |value: &Value| clipped(&if value.text() == HIDDEN { HIDDEN.into() } else { value.to_json() }, verbose);
+    let as_lines = |value: &Value| match value {
+        Value::List(items) => Some(items.iter().map(|item| format!("{item}\n")).collect()),
+        _ => value.as_str().map(String::from),
+    };
+    match (as_lines(left), as_lines(right)) {
+        _ if *reordered => vec![format!("{path}: in a new order")],
+        _ if left.is_null() => vec![format!("{GREEN}+{GREEN:#} {path}: {}", short(right))],
+        _ if right.is_null() => vec![format!("{RED}-{RED:#} {path}: {}", short(left))],
+        (Some(old), Some(new))
+            if (old.trim_end().contains('\n') || new.trim_end().contains('\n')) && old.len() + new.len() > 40 =>
+        {
+            [format!("{path}:")].into_iter().chain(line_diff(&old, &new, verbose)).collect()
+        }
+        _ => vec![format!("{path}: {} → {}", short(left), short(right))],
+    }
+}
+
+/// The changed lines of an embedded file or a list.
+fn line_diff(old: &str, new: &str, verbose: bool) -> Vec<String> {
+    const SHOWN: usize = 12;
+    // Past the deadline the diff is still right, only longer.
+    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
+    let changed = diff.iter_all_changes().filter_map(|line| {
+        let (colour, sign) = match line.tag() {
+            ChangeTag::Equal => return None,
+            ChangeTag::Delete => (RED, '-'),
+            ChangeTag::Insert => (GREEN, '+'),
+        };
+        Some(format!("  {colour}{sign} {}{colour:#}", clipped(line.value().trim_end_matches('\n'), verbose)))
+    });
+    let mut lines: Vec<String> = changed.collect();
+    if !verbose && lines.len() > SHOWN + 1 {
+        let more = lines.split_off(SHOWN).len();
+        lines.push(format!("  {DIM}… and {more} more lines{DIM:#}"));
+    }
+    lines
+}
+
+fn clipped(text: &str, verbose: bool) -> String {
+    match text.char_indices().nth(LONGEST_VALUE).filter(|_| !verbose) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
+    }
+}

@@ -1,0 +1,107 @@
+//! The report for a terminal: findings, then changes, then one line of totals.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use rustc_hash::FxHashMap;
+use seatrial_plan::{Action, Finding, Plan, PlannedObject, Severity};
+
+use super::changes;
+use super::style::{BOLD, DIM, printable, printable_lines};
+use crate::input::Inputs;
+
+/// How many notes of one rule are shown before the rest are only counted.
+const NOTES_PER_RULE: usize = 5;
+const WRAP_AT: usize = 110;
+
+pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
+    let mut text = String::new();
+    let mut notes: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut folded: Vec<&str> = Vec::new();
+    for finding in &plan.findings {
+        let count = notes.entry(finding.rule).or_default();
+        *count += usize::from(finding.severity == Severity::Note);
+        if verbose || *count <= NOTES_PER_RULE {
+            text += &diagnostic(finding, inputs);
+        } else if *count == NOTES_PER_RULE + 1 {
+            folded.push(finding.rule);
+        }
+    }
+    for rule in folded {
+        text += &format!(
+            "{DIM}note[{rule}]: {} more like it; --verbose lists them{DIM:#}\n\n",
+            notes[rule] - NOTES_PER_RULE
+        );
+    }
+    text + &changes::render(&plan.objects, verbose) + &totals(plan)
+}
+
+fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
+    if let Some(at) = finding.place.as_ref().and_then(|place| inputs.locate(place)) {
+        let label = Some(printable(&finding.label)).filter(|label| !label.is_empty());
+        let [lead, field, tail] = [0..at.marked.start, at.marked.clone(), at.marked.end..at.excerpt.len()]
+            .map(|part| printable(&at.excerpt[part].replace('\t', " ")));
+        let mark = AnnotationKind::Primary.span(lead.len()..lead.len() + field.len()).label(label);
+        group = group.element(
+            Snippet::source(lead + &field + &tail).line_start(at.line).path(printable(at.file)).annotation(mark),
+        );
+    }
+    for (name, body) in [("why", &finding.why), ("fix", &finding.fix)].into_iter().filter(|(_, body)| !body.is_empty())
+    {
+        group = group.element(Level::NOTE.with_name(name).message(wrapped(&printable_lines(body))));
+    }
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// Breaks prose at spaces, and never inside a `command`, so that it can be copied.
+fn wrapped(text: &str) -> String {
+    let mut out = String::new();
+    for line in text.lines() {
+        let (mut width, mut in_code) = (0, false);
+        let words = line.split_inclusive(|character| {
+            in_code ^= character == '`';
+            character == ' ' && !in_code
+        });
+        for word in words {
+            if width > 0 && width + word.chars().count() > WRAP_AT {
+                out.truncate(out.trim_end().len());
+                out.push('\n');
+                width = 0;
+            }
+            out += word;
+            width += word.chars().count();
+        }
+        out.push('\n');
+    }
+    out.trim_end().into()
+}
+
+fn totals(plan: &Plan) -> String {
+    let count = |counts: &dyn Fn(&PlannedObject) -> bool| plan.objects.iter().filter(|object| counts(object)).count();
+    let with = |action: Action| count(&|object| object.action == action && !object.blocked);
+    let sentence = |parts: &[(usize, &str)]| {
+        let present: Vec<String> =
+            parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+        if present.is_empty() { String::new() } else { format!(" {}.", present.join(", ")) }
+    };
+    let actions = sentence(&[
+        (with(Action::Reject), "refused"),
+        (with(Action::Create), "to create"),
+        (with(Action::Update), "to update"),
+        (with(Action::Delete), "to delete"),
+        (with(Action::Leave), "left behind"),
+        (count(&|object| object.blocked), "not reached"),
+        (with(Action::Unchanged), "unchanged"),
+    ]);
+    let (diverging, restarting) = (count(&|object| object.diverges), count(&|object| object.restarts));
+    let effects = sentence(&[
+        (diverging, if diverging == 1 { "diverges" } else { "diverge" }),
+        (restarting, if restarting == 1 { "restarts" } else { "restart" }),
+    ]);
+    let actions = if actions.is_empty() { " no objects." } else { &actions };
+    format!("{BOLD}Plan{BOLD:#} ({}, Kubernetes 1.{}):{actions}{effects}\n", plan.applier.name(), plan.minor)
+}
