@@ -13,6 +13,7 @@
 //! ```
 
 mod budget;
+mod check;
 mod data;
 mod library;
 mod lower;
@@ -22,11 +23,13 @@ mod tests;
 
 use std::sync::Arc;
 
+use cel::common::types::CelOptional;
 use cel::common::value::Val;
 use cel::parser::PrattParser;
 use cel::{ExecutionError, IdedExpr};
 
 use crate::Value;
+pub(crate) use check::Subject;
 
 const MAX_NODES: usize = 2_000;
 const MAX_DEPTH: usize = 64;
@@ -39,6 +42,14 @@ pub struct Expression {
     written: Arc<IdedExpr>,
     runnable: Arc<IdedExpr>,
     stack: usize,
+    uses_old_self: bool,
+}
+
+/// What a validation rule sees as `oldSelf`.
+#[derive(Clone, Copy)]
+pub(crate) enum OldSelf<'a> {
+    Plain(Option<&'a Value>),
+    Optional(Option<&'a Value>),
 }
 
 /// Why a text is not an expression.
@@ -76,7 +87,8 @@ impl Expression {
         })?;
         let runnable = lower::lower(&written)?;
         let stack = (lower::depth(&runnable) + 2) * STACK_PER_LEVEL;
-        Ok(Expression { written: written.into(), runnable: runnable.into(), stack })
+        let uses_old_self = written.references().has_variable("oldSelf");
+        Ok(Expression { written: written.into(), runnable: runnable.into(), stack, uses_old_self })
     }
 
     /// Whether the expression names this variable.
@@ -87,6 +99,25 @@ impl Expression {
     /// A result that JSON cannot hold, such as a quantity or an optional, is `Unsupported`.
     pub fn evaluate(&self, variables: &[(&str, &Value)]) -> Result<Value, EvaluationError> {
         self.run(variables.iter().map(|(name, value)| (*name, data::wrap(value, &Value::Null))))
+    }
+
+    pub(crate) fn uses_old_self(&self) -> bool {
+        self.uses_old_self
+    }
+
+    /// Evaluates a CRD's rule, with `self` and `oldSelf` typed by `schema`.
+    pub(crate) fn evaluate_rule(
+        &self,
+        own: &Value,
+        old: OldSelf<'_>,
+        schema: &Value,
+    ) -> Result<Value, EvaluationError> {
+        let typed = |value| data::wrap(value, schema);
+        let old = match old {
+            OldSelf::Plain(old) => old.map(typed),
+            OldSelf::Optional(old) => Some(Box::new(CelOptional::from(old.map(typed))) as Box<dyn Val>),
+        };
+        self.run([("self", typed(own))].into_iter().chain(old.map(|old| ("oldSelf", old))))
     }
 
     fn run<'a>(&self, variables: impl Iterator<Item = (&'a str, Box<dyn Val>)>) -> Result<Value, EvaluationError> {

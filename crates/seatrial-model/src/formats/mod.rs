@@ -5,7 +5,7 @@ mod url;
 
 use std::net::{IpAddr, Ipv6Addr};
 
-pub(crate) use time::{date, duration};
+pub(crate) use time::{date, duration, is_go_duration};
 pub(crate) use url::Url;
 
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
@@ -14,13 +14,21 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
 
 /// Whether `text` is in an OpenAPI format. The server ignores formats that it does not know, so they always hold.
 pub(crate) fn holds(format: &str, text: &str) -> bool {
+    verdict(format, text).unwrap_or(true)
+}
+
+pub(crate) fn is_checked(format: &str) -> bool {
+    verdict(format, "").is_some()
+}
+
+fn verdict(format: &str, text: &str) -> Option<bool> {
     let uuid = |version: &str, variant: &str| {
         matches(
             &format!(r"(?i)^[\da-f]{{8}}-?[\da-f]{{4}}-?{version}[\da-f]{{3}}-?{variant}[\da-f]{{3}}-?[\da-f]{{12}}$"),
             text,
         )
     };
-    match format.replace('-', "").as_str() {
+    Some(match format.replace('-', "").as_str() {
         "bsonobjectid" => matches(r"^[[:xdigit:]]{24}$", text),
         "uri" => Url::parse(text).is_some(),
         "email" => is_email(text),
@@ -52,8 +60,8 @@ pub(crate) fn holds(format: &str, text: &str) -> bool {
         "datetime" => time::is_date_time(text),
         "k8sshortname" => is_dns_label(text),
         "k8slongname" => is_dns_subdomain(text),
-        _ => true,
-    }
+        _ => return None,
+    })
 }
 
 pub(crate) fn is_dns_label(text: &str) -> bool {

@@ -15,6 +15,10 @@ pub(super) fn is_date_time(text: &str) -> bool {
         && matches(r"^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?([zZ]|[+-]\d\d:\d\d)$", parts.next().unwrap_or(""))
 }
 
+pub(crate) fn is_go_duration(text: &str) -> bool {
+    text == "0" || matches(r"^[-+]?((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+$", text)
+}
+
 /// Go's `1h30m`, or else any text that holds counts with units, such as `3 days`.
 pub(crate) fn duration(text: &str) -> Option<TimeDelta> {
     const SECOND: f64 = 1e9;
@@ -31,7 +35,7 @@ pub(crate) fn duration(text: &str) -> Option<TimeDelta> {
     if matches!(text, "0" | "+0" | "-0") {
         return Some(TimeDelta::zero());
     }
-    let is_go = matches(r"^[-+]?((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+$", text);
+    let is_go = is_go_duration(text);
     let terms = crate::pattern::compile(if is_go { r"([\d.]+)([^\d.]+)" } else { r"(\d+)\s*([A-Za-zµ]+)" }).ok()?;
     let nanos = terms.captures_iter(text).filter_map(|term| {
         let (_, [count, unit]) = term.extract();

@@ -1,0 +1,87 @@
+//! Running a schema's CEL validation rules over a resource.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::node::{Node, RULES, follow};
+use crate::cel::{CompileError, EvaluationError, Expression, OldSelf};
+use crate::problem::Review;
+use crate::{Cause, Problem, Text, Trail, Unchecked, Value};
+
+pub(super) const NEEDS: &str = "A plan against a cluster, whose API server checks it in a dry run.";
+
+/// Generated CRDs repeat a few rules many times, so each text is compiled once.
+pub(super) fn compile(source: &str) -> Result<Expression, CompileError> {
+    static CACHE: LazyLock<Mutex<FxHashMap<Text, Result<Expression, CompileError>>>> = LazyLock::new(Mutex::default);
+    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = cache().get(source).cloned();
+    known.unwrap_or_else(|| {
+        let compiled = Expression::compile(source);
+        cache().insert(source.into(), compiled.clone());
+        compiled
+    })
+}
+
+pub(super) fn run(root: Node<'_>, ratchets: bool, review: &mut Review) {
+    visit(root, None, ratchets, &Trail::Root, review);
+}
+
+/// `anchor` is the nearest value, from here up, whose stored counterpart is known. While it stays unchanged, rules
+/// that do not look at `oldSelf` may be false.
+fn visit<'a>(node: Node<'a>, anchor: Option<Node<'a>>, ratchets: bool, at: &Trail<'_>, review: &mut Review) {
+    if node.value.is_null() {
+        return;
+    }
+    let anchor = if ratchets && node.old.is_some() { Some(node) } else { anchor };
+    for rule in node.schema[RULES].items() {
+        let source = rule["rule"].text().split_whitespace().collect::<Vec<_>>().join(" ");
+        match verdict(rule, node) {
+            Ok(Verdict::Holds) => {}
+            Ok(Verdict::False { transition: false }) if anchor.is_some_and(Node::is_unchanged) => {}
+            Ok(Verdict::False { transition }) => {
+                let field = follow(node.schema, rule["fieldPath"].text()).map(|(path, _)| path).unwrap_or_default();
+                let cause = if transition && node.old.is_some() { Cause::Immutable } else { Cause::Invalid };
+                let detail = match message(rule, node) {
+                    Some(message) => format!("fails a rule of its CRD: {message}"),
+                    None => format!("fails its CRD's rule `{source}`"),
+                };
+                review.problems.push(Problem::new(cause, at.path().join(&field), detail));
+            }
+            Err(EvaluationError::Fails(error)) => {
+                let detail = format!("makes its CRD's rule `{source}` end in an error ({error})");
+                review.problems.push(Problem::new(Cause::Invalid, at.path(), detail));
+            }
+            Err(EvaluationError::Unsupported(reason)) => {
+                let what = format!("The CRD's rule `{source}` could not be evaluated: {reason}.");
+                review.unchecked.push(Unchecked { path: at.path(), what, needs: NEEDS.into() });
+            }
+        }
+    }
+    node.descend(at, |entry, here| visit(entry, anchor, ratchets, here, review));
+}
+
+enum Verdict {
+    Holds,
+    False { transition: bool },
+}
+
+fn verdict(rule: &Value, node: Node<'_>) -> Result<Verdict, EvaluationError> {
+    let expression = compile(rule["rule"].text()).map_err(|error| EvaluationError::Unsupported(error.to_string()))?;
+    let (transition, old) = (expression.uses_old_self(), node.old.filter(|old| !old.is_null()));
+    let old = match old {
+        _ if rule["optionalOldSelf"].is_true() => OldSelf::Optional(old),
+        None if transition => return Ok(Verdict::Holds),
+        old => OldSelf::Plain(old),
+    };
+    let holds = expression.evaluate_rule(node.value, old, node.schema)?.is_true();
+    Ok(if holds { Verdict::Holds } else { Verdict::False { transition } })
+}
+
+fn message(rule: &Value, node: Node<'_>) -> Option<String> {
+    let computed = rule["messageExpression"]
+        .as_str()
+        .and_then(|source| compile(source).ok()?.evaluate_rule(node.value, OldSelf::Plain(node.old), node.schema).ok());
+    let candidates = computed.iter().chain([&rule["message"]]).map(|message| message.text().trim());
+    candidates.into_iter().find(|message| !message.is_empty() && !message.contains('\n')).map(String::from)
+}
