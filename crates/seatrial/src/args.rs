@@ -100,9 +100,8 @@ impl UpdateArgs {
 
     /// Reads the sources. The inputs are what findings point into.
     pub fn read(&self) -> Result<(Update, Inputs)> {
-        let mut inputs = Inputs::default();
-        let [old, new, state] = inputs.read([&self.from, &self.to, &self.state])?;
-        let settings = self.settings();
+        let (mut inputs, settings) = (Inputs::default(), self.settings());
+        let [old, new, state] = inputs.read([&self.from, &self.to, &self.state], settings.applier)?;
         if new.is_empty() && !settings.applier.is_helm() {
             let names: Vec<_> = self.to.iter().map(|path| path.display().to_string()).collect();
             bail!("{}: there is no object to apply", names.join(", "));

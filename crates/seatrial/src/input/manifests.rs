@@ -1,9 +1,11 @@
 //! Finds the manifests in a file's text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
+use seatrial_model::apply::Applier;
 use seatrial_model::yaml::{self, Misread};
 use seatrial_model::{Path, Value};
 
@@ -24,9 +26,10 @@ pub struct ParsedDocument {
     pub in_crds_folder: bool,
 }
 
-pub fn parse(file: SourceFile) -> Result<ParsedFile> {
+pub fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
     let ranges = yaml::documents(&file.text);
-    let trees: Vec<_> = ranges.par_iter().map(|range| yaml::parse_noting(&file.text[range.clone()])).collect();
+    let trees: Vec<_> =
+        ranges.par_iter().map(|range| yaml::parse_noting(&as_sent(&file.text[range.clone()], applier))).collect();
     let may_be_manifest = |tree: &Result<(Value, _), _>| {
         tree.as_ref().map_or_else(|_| file.text.contains("apiVersion"), |(value, _)| looks_like_manifest(value))
     };
@@ -67,6 +70,16 @@ pub fn parse(file: SourceFile) -> Result<ParsedFile> {
         documents.push(ParsedDocument { range, objects, misread, in_crds_folder });
     }
     Ok(ParsedFile { file, documents, skipped: false })
+}
+
+/// A document as Helm passes it on when it is a template's whole output. Only a closing `|+` scalar can tell.
+fn as_sent(document: &str, applier: Applier) -> Cow<'_, str> {
+    match applier {
+        _ if !applier.is_helm() || !document.contains("|+") && !document.contains(">+") => document.into(),
+        Applier::Helm3 => format!("{}\n", document.trim_end()).into(),
+        // Helm 4 keeps the template's last line break, and adds one.
+        _ => format!("{document}\n\n").into(),
+    }
 }
 
 /// Where the first line that is no comment starts.

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use seatrial_model::Path;
-use seatrial_model::apply::Manifest;
+use seatrial_model::apply::{Applier, Manifest};
 use seatrial_model::yaml::{Misread, Outline};
 use seatrial_plan::{Finding, Outcome, Rule, Severity};
 
@@ -43,7 +43,7 @@ struct Origin {
 
 impl Inputs {
     /// The manifests of each group of sources.
-    pub fn read<const N: usize>(&mut self, groups: [&Vec<PathBuf>; N]) -> Result<[Vec<Manifest>; N]> {
+    pub fn read<const N: usize>(&mut self, groups: [&Vec<PathBuf>; N], applier: Applier) -> Result<[Vec<Manifest>; N]> {
         let piped = groups.iter().flat_map(|sources| sources.iter()).filter(|source| files::is_stdin(source));
         ensure!(piped.count() <= 1, "standard input can be read only once, and `-` is given twice");
         let parse_group = |sources: &&Vec<PathBuf>| -> Result<Vec<_>> {
@@ -52,7 +52,7 @@ impl Inputs {
                 files.extend(files::load(source)?);
             }
             // Collected before it is checked, so that the error is the first file's on every run.
-            files.into_par_iter().map(manifests::parse).collect::<Vec<_>>().into_iter().collect()
+            files.into_par_iter().map(|file| manifests::parse(file, applier)).collect::<Vec<_>>().into_iter().collect()
         };
         let parsed: Vec<_> = groups.par_iter().map(parse_group).collect();
         let mut manifests = [const { Vec::new() }; N];

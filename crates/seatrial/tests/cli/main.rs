@@ -1,0 +1,9 @@
+//! The `seatrial` program, run as its users run it.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod bad_input;
+mod reading;
+mod recorded;
+mod report;
+mod secrets;
+mod support;
