@@ -53,6 +53,10 @@ pub(crate) struct Change<'a> {
     pub edits: Vec<Difference>,
     /// Between `after` on the left and `fresh` on the right, apart from what the cluster allocates and others added.
     pub divergence: Vec<Difference>,
+    /// The declared fields of a custom resource that its CRD has no place for.
+    pub pruned: Vec<Path>,
+    /// Whether it fits the CRD in `crds/`, and not the one that Helm leaves installed.
+    pub needs_newer_crd: bool,
 }
 
 impl<'a> Change<'a> {

@@ -86,6 +86,7 @@ impl<'a> Forecast<'a> {
             change.schema = kind.map_or(Schema::Any, |kind| kind.schema.clone());
             change.compare();
         });
+        crate::crds::annotate(&mut changes, &after);
         for change in changes
             .iter()
             .filter(|change| change.action == Action::Reject && !change.id.is_crd() && !change.fresh.is_null())
@@ -171,6 +172,8 @@ fn list_objects<'a>(update: &'a Update, cluster: &Cluster) -> (Vec<Change<'a>>, 
                 fresh_problems: Vec::new(),
                 edits: Vec::new(),
                 divergence: Vec::new(),
+                pruned: Vec::new(),
+                needs_newer_crd: false,
             });
             changes.len() - 1
         });

@@ -2,6 +2,7 @@
 //! It does no I/O.
 
 mod change;
+mod crds;
 mod finding;
 mod forecast;
 mod plan;

@@ -18,7 +18,7 @@ pub(crate) use definition::{admit_definition, decode_definition};
 
 use crate::problem::Review;
 use crate::server::Decoded;
-use crate::{Catalog, Cause, Kind, Path, Problem, Schema, Unchecked, Value, builtin, split_api_version};
+use crate::{Catalog, Cause, Kind, Path, Problem, Schema, Step, Unchecked, Value, builtin, split_api_version};
 use shape::Shaper;
 
 /// A stored CRD, ready to serve its resources. Every plan makes one for each CRD, so its parts are built on first use.
@@ -92,7 +92,7 @@ impl Definition {
     /// The caller has handled the status subresource, `generation` and the namespace's existence.
     pub(crate) fn admit(&self, object: &mut Value, stored: Option<&Value>) -> Review {
         let (version, storage) = (version_of(object).to_owned(), self.storage_version());
-        let mut review = self.validate(object, stored);
+        let mut review = self.validate(&version, object, stored);
         review.problems.extend(builtin::check_metadata(object, stored));
         if version != storage && self.converts_by_webhook() {
             review.unchecked.push(Unchecked {
@@ -121,16 +121,37 @@ impl Definition {
 
     /// Checks a manifest or a stored resource afresh, in the version that it names, or else in the storage version.
     pub fn fit(&self, resource: &Value) -> Fit {
-        let named = version_of(resource);
-        let version = if self.version(named).is_null() { self.storage_version() } else { named };
-        let Decoded { object, unknown: mut pruned, mut problems } = self.shape(resource, version, true);
-        let review = self.validate_in(version, &object, None);
+        let version = self.nearest_version(resource);
+        let Decoded { object, mut problems, .. } = self.shape(resource, version, true);
+        let review = self.validate(version, &object, None);
         problems.extend(review.problems);
+        Fit { pruned: self.pruned(resource), problems, unchecked: review.unchecked }
+    }
+
+    /// The fields that are lost on the way to storage.
+    pub fn pruned(&self, resource: &Value) -> Vec<Path> {
+        let version = self.nearest_version(resource);
+        let Decoded { object, unknown: mut pruned, .. } = self.shape(resource, version, false);
         if version != self.storage_version() && !self.converts_by_webhook() {
-            let lost = self.shape(&object, self.storage_version(), false).unknown;
-            pruned.extend(lost.into_iter().filter(|path| path.find(resource).is_some()));
+            pruned.extend(self.shape(&object, self.storage_version(), false).unknown);
         }
-        Fit { pruned, problems, unchecked: review.unchecked }
+        pruned
+    }
+
+    /// Whether a field holds just what it would if it had been left out.
+    pub fn is_default(&self, resource: &Value, path: &Path) -> bool {
+        let root = self.schema(self.nearest_version(resource));
+        let schema = path.0.iter().try_fold(root, |schema, step| match step {
+            Step::Field(name) => node::child(schema, name),
+            _ => schema.get("items"),
+        });
+        let shaped = |schema: &Value| Shaper::new(&self.metadata(), true, true).part(&schema["default"], schema).object;
+        schema.is_some_and(|schema| path.find(resource) == Some(&shaped(schema)))
+    }
+
+    fn nearest_version<'a>(&'a self, resource: &'a Value) -> &'a str {
+        let named = version_of(resource);
+        if self.version(named).is_null() { self.storage_version() } else { named }
     }
 
     /// The version whose defaults a read applies. A dump does not say which one etcd holds, so this is a best guess.
@@ -144,11 +165,7 @@ impl Definition {
         Shaper::new(&self.metadata(), self.prunes(), defaults).resource(resource, self.schema(version))
     }
 
-    fn validate(&self, object: &Value, stored: Option<&Value>) -> Review {
-        self.validate_in(version_of(object), object, stored)
-    }
-
-    fn validate_in(&self, version: &str, object: &Value, stored: Option<&Value>) -> Review {
+    fn validate(&self, version: &str, object: &Value, stored: Option<&Value>) -> Review {
         // Before 1.30 an unchanged value had to pass too.
         let ratchets = self.catalog.minor() >= 30;
         let mut review = validate::resource(object, stored, self.schema(version), ratchets);

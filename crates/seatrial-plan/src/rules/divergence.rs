@@ -39,7 +39,8 @@ impl Stray {
         let chosen = |difference: &&Difference| {
             Stray::of(change, difference) == self && (self == Stray::Lost || !follows_from_loss(difference))
         };
-        change.divergence.iter().filter(chosen).collect()
+        let is_pruned = |difference: &Difference| change.pruned.iter().any(|path| difference.path.starts_with(path));
+        change.divergence.iter().filter(|difference| !is_pruned(difference)).filter(chosen).collect()
     }
 
     fn of(change: &Change<'_>, difference: &Difference) -> Stray {

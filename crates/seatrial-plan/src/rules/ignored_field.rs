@@ -20,6 +20,9 @@ Correct the name or the indentation, or remove the field.",
 };
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    if !change.pruned.is_empty() {
+ return None;
+ }
     let dropped = change.attempt.as_ref().filter(|attempt| attempt.fate == Fate::Applied).map(|attempt| &attempt.dropped)?;
     let paths: Vec<Path> = dropped.iter().map(|path| by_keys(path, &change.after, &change.schema)).collect();
     let first = paths.iter().find(|path| !value_at(change.declared(), path).is_zero())?;

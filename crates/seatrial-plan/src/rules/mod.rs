@@ -39,6 +39,8 @@ macro_rules! rules {
 
 rules! {
     api_not_served,
+    crd_deleted,
+    crd_too_old,
     declared_twice,
     denied,
     downtime,
@@ -48,6 +50,7 @@ rules! {
     half_applied,
     ignored_field,
     immutable_field,
+    incompatible_schema,
     input_skipped,
     invalid_after_merge,
     invalid_object,
@@ -59,13 +62,16 @@ rules! {
     not_owned,
     order_differs,
     pods_restart,
+    pruned_field,
     rollout_held,
+    stale_crd,
     stale_default,
     stale_field,
     status_in_manifest,
     unknown_field,
     unknown_kind,
     unpatchable,
+    version_unserved,
 }
 
 impl Rule {

@@ -15,8 +15,14 @@ pub(super) struct Refusal<'a> {
 
 impl<'a> Refusal<'a> {
     pub fn of(change: &'a Change<'a>, chosen: impl Fn(&Problem) -> bool) -> Option<Refusal<'a>> {
-        let problems: Vec<_> = change.problems().iter().filter(|problem| chosen(problem)).collect();
-        (!problems.is_empty()).then_some(Refusal { change, problems })
+        // What a stale CRD refuses has a rule of its own.
+        let is_chosen = |problem: &&Problem| chosen(problem) && !(change.needs_newer_crd && is_about_schema(problem));
+        let problems: Vec<_> = change.problems().iter().filter(is_chosen).collect();
+        (!problems.is_empty()).then_some(Refusal::new(change, problems))
+    }
+
+    pub fn new(change: &'a Change<'a>, problems: Vec<&'a Problem>) -> Refusal<'a> {
+        Refusal { change, problems }
     }
 
     pub fn caused_by(change: &'a Change<'a>, cause: &Cause) -> Option<Refusal<'a>> {
@@ -48,6 +54,10 @@ impl<'a> Refusal<'a> {
             .at(self.change, self.paths().next().unwrap_or_default())
             .why(self.details())
     }
+}
+
+pub(super) fn is_about_schema(problem: &Problem) -> bool {
+    matches!(problem.cause, Cause::Invalid | Cause::WrongType | Cause::UnknownField | Cause::NotServed)
 }
 
 pub(super) fn sentence(path: &Path, problem: &Problem) -> String {
