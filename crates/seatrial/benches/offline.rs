@@ -1,0 +1,199 @@
+//! Times an offline plan beside its peers, and shows how it grows: `cargo bench --bench offline`.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use seatrial_cluster::programs::{self, NEWEST_KUBERNETES, Program};
+use seatrial_cluster::sandbox::{Options, Sandbox};
+use seatrial_model::yaml;
+use wait4::Wait4;
+
+// The product's own, so that parsing alone is timed on equal terms.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+struct Timing {
+    milliseconds: f64,
+    mebibytes: u64,
+}
+
+fn median(runs: usize, mut run: impl FnMut() -> Result<u64>) -> Result<Timing> {
+    let mut timings = Vec::new();
+    for _ in 0..runs {
+        let start = Instant::now();
+        let mebibytes = run()?;
+        timings.push(Timing { milliseconds: start.elapsed().as_secs_f64() * 1000.0, mebibytes });
+    }
+    timings.sort_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
+    Ok(timings.swap_remove(runs / 2))
+}
+
+/// Times a command that must end with `status`.
+fn time(runs: usize, status: i32, command: &mut Command) -> Result<Timing> {
+    median(runs, || {
+        let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
+        ensure!(used.status.code() == Some(status), "{command:?} ended with {}", used.status);
+        Ok(used.rusage.maxrss >> 20)
+    })
+}
+
+fn plan(runs: usize, folder: &Path, flags: &[&str]) -> Result<Timing> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seatrial"));
+    time(runs, 0, command.current_dir(folder).args(["plan", "--from", "old.yaml", "--to", "new.yaml"]).args(flags))
+}
+
+fn fleet(scratch: &Path, objects: usize) -> Result<PathBuf> {
+    let folder = scratch.join(format!("fleet-{objects}"));
+    time(
+        1,
+        0,
+        Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/fleet")).arg(objects.to_string()).arg(&folder),
+    )?;
+    Ok(folder)
+}
+
+/// An update whose two sides `side` writes, given a version.
+fn update(scratch: &Path, name: &str, side: impl Fn(usize) -> String) -> Result<PathBuf> {
+    let folder = scratch.join(name);
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("old.yaml"), side(1))?;
+    fs::write(folder.join("new.yaml"), side(2))?;
+    Ok(folder)
+}
+
+fn deployment(name: usize, version: usize, container: &str) -> String {
+    format!(
+        "---\n{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: a{name}}}, spec: {{selector: {{matchLabels: {{app: a{name}}}}}, \
+         template: {{metadata: {{labels: {{app: a{name}, v: v{version}}}}}, spec: {{containers: [{{name: a, image: i, {container}}}]}}}}}}}}\n"
+    )
+}
+
+/// Shapes that tempt a merge or a rule to compare everything with everything. Each version changes every entry.
+fn awkward(shape: &str, size: usize, version: usize) -> String {
+    let repeat = |each: &dyn Fn(usize) -> String| (0..size).map(each).collect::<String>();
+    match shape {
+        "env vars" => deployment(
+            0,
+            version,
+            &format!("env: [{}]", repeat(&|n| format!("{{name: V{}, value: v{version}}},", n + version * size / 2))),
+        ),
+        "ports" => deployment(
+            0,
+            version,
+            &format!("ports: [{}]", repeat(&|n| format!("{{containerPort: {}}},", n + version * size / 2))),
+        ),
+        _ => repeat(&|n| {
+            let service = format!(
+                "---\n{{apiVersion: v1, kind: Service, metadata: {{name: a{n}}}, spec: {{selector: {{app: a{n}, v: v1}}, ports: [{{port: 80}}]}}}}\n"
+            );
+            deployment(n, version, "") + &service
+        }),
+    }
+}
+
+fn peers(folder: &Path, plan: &Timing, table: &mut String) -> Result<()> {
+    let sandbox = Sandbox::start(&Options::default())?;
+    let run = |runs, status, program: &Path, arguments: &str| {
+        let mut command = Command::new(program);
+        command
+            .current_dir(folder)
+            .args(arguments.split(' '))
+            .env("KUBECONFIG", sandbox.kubeconfig())
+            .env("HOME", folder);
+        time(runs, status, &mut command)
+    };
+    let (kubectl, helm) =
+        (programs::find(Program::Kubectl, Some(NEWEST_KUBERNETES))?, programs::find(Program::Helm, Some("4"))?);
+    for side in ["old", "new"] {
+        fs::create_dir_all(folder.join(side).join("templates"))?;
+        fs::write(folder.join(side).join("Chart.yaml"), "apiVersion: v2\nname: fleet\nversion: 0.0.0\n")?;
+        fs::copy(folder.join(format!("{side}.yaml")), folder.join(side).join("templates/all.yaml"))?;
+    }
+    let peers = [
+        (
+            &kubectl,
+            "apply --server-side -f old.yaml -n a",
+            "diff --server-side -f new.yaml -n a",
+            1,
+            "kubectl diff --server-side",
+        ),
+        (&kubectl, "apply -f old.yaml -n b", "diff -f new.yaml -n b", 1, "kubectl diff"),
+        (
+            &helm,
+            "install fleet old -n c",
+            "upgrade fleet new --dry-run=server -n c",
+            0,
+            "helm upgrade --dry-run=server",
+        ),
+    ];
+    for (program, install, preview, status, name) in peers {
+        run(1, 0, &kubectl, &format!("create namespace {}", &install[install.len() - 1..]))?;
+        run(1, 0, program, install)?;
+        let took = run(3, status, program, preview)?.milliseconds;
+        writeln!(table, "| `{name}` | {took:.0} ms | {:.0} times the plan |", took / plan.milliseconds)?;
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let scratch = scratch.path();
+    let mut table = String::from("| 1,000 objects | median | |\n| --- | --- | --- |\n");
+    let thousand = fleet(scratch, 1000)?;
+    let parsing = median(41, || {
+        for side in ["old.yaml", "new.yaml"] {
+            let text = fs::read_to_string(thousand.join(side))?;
+            std::hint::black_box(
+                yaml::documents(&text)
+                    .into_iter()
+                    .map(|range| yaml::parse(&text[range]))
+                    .collect::<Result<Vec<_>, _>>()?,
+            );
+        }
+        Ok(0)
+    })?;
+    writeln!(table, "| parsing both files on one core | {:.1} ms | |", parsing.milliseconds)?;
+    for applier in ["kubectl", "server-side", "helm3", "helm4"] {
+        let took = plan(41, &thousand, &["--with", applier])?.milliseconds;
+        writeln!(
+            table,
+            "| `seatrial plan --with {applier}` | {took:.1} ms | {:.2} times the parsing |",
+            took / parsing.milliseconds
+        )?;
+    }
+    let base = plan(41, &thousand, &[])?;
+    peers(&thousand, &base, &mut table)?;
+
+    table += "\n| size | median | against a tenth of it | peak memory |\n| --- | --- | --- | --- |\n";
+    let mut row = |name: String, smaller: &Timing, larger: &Timing| {
+        let growth = larger.milliseconds / smaller.milliseconds;
+        writeln!(table, "| {name} | {:.0} ms | {growth:.1} times | {} MiB |", larger.milliseconds, larger.mebibytes)
+    };
+    let larger = plan(9, &fleet(scratch, 10_000)?, &[])?;
+    row("10,000 objects".into(), &base, &larger)?;
+    row("100,000 objects".into(), &larger, &plan(3, &fleet(scratch, 100_000)?, &[])?)?;
+    for shape in ["env vars", "ports", "Services and as many workloads"] {
+        let [small, large] = [1000, 10_000].map(|size| {
+            plan(9, &update(scratch, "awkward", |version| awkward(shape, size, version))?, &["--with", "helm3"])
+        });
+        row(format!("10,000 {shape}"), &small?, &large?)?;
+    }
+
+    let one = plan(101, &update(scratch, "one", |version| deployment(0, version, ""))?, &[])?.milliseconds;
+    let kubectl = programs::find(Program::Kubectl, Some(NEWEST_KUBERNETES))?;
+    let start_up =
+        time(41, 0, Command::new(kubectl).args(["version", "--client"]).env("KUBECONFIG", scratch.join("none")))?
+            .milliseconds;
+    table += "\n| start-up | median | |\n| --- | --- | --- |\n";
+    writeln!(
+        table,
+        "| a one-object plan | {one:.1} ms | |\n| `kubectl version --client` | {start_up:.1} ms | {:.1} times the plan |",
+        start_up / one
+    )?;
+    println!("{table}");
+    Ok(())
+}
