@@ -18,6 +18,7 @@ mod server;
 mod value;
 pub mod yaml;
 
+pub use builtin::selector::selects;
 pub use identity::{ObjectId, split_api_version};
 pub use path::{Path, Step, Trail};
 pub use problem::{Cause, Problem, Unchecked};

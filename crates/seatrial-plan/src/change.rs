@@ -89,6 +89,15 @@ impl<'a> Change<'a> {
         comparable && (self.after.is_null() != self.fresh.is_null() || !self.divergence.is_empty())
     }
 
+    /// Whether the object comes, goes, or changes in more than its own metadata and its images.
+    pub fn is_rewired(&self) -> bool {
+        let is_inert = |edit: &Difference| {
+            edit.path.is_under("metadata") && self.id.kind != "Pod"
+                || edit.path.is_under("spec") && edit.path.last_field() == "image"
+        };
+        self.action != Action::Unchanged && (self.action != Action::Update || !self.edits.iter().all(is_inert))
+    }
+
     /// Works out `action`, `edits` and `divergence` from the states.
     pub fn compare(&mut self) {
         let after = (!self.after.is_null()).then(|| comparable(&self.after));
@@ -113,7 +122,7 @@ impl<'a> Change<'a> {
     }
 
     /// Whether the cluster chooses this value, so that two installs need not agree on it.
-    fn is_allocated(&self, Difference { path, left, right, .. }: &Difference) -> bool {
+    pub fn is_allocated(&self, Difference { path, left, right, .. }: &Difference) -> bool {
         if self.id.is("", "Service") && path.is_under("spec") {
             return match path.last_field() {
                 "clusterIP" => left.text() != "None" && right.text() != "None",

@@ -6,6 +6,7 @@ use seatrial_model::apply::Manifest;
 use seatrial_model::{ObjectId, Path, Step, Text, Value};
 
 use crate::change::Change;
+use crate::forecast::Forecast;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -158,6 +159,16 @@ impl Finding {
     pub(crate) fn at(self, change: &Change<'_>, path: Path) -> Finding {
         let place = change.manifest().map(|manifest| Place::of(manifest, &path));
         Finding { place, path: Some(path).filter(|path| !path.is_empty()), ..self.about(change) }
+    }
+
+    /// As `at`, for an object that the update may or may not declare.
+    pub(crate) fn at_object(self, forecast: &Forecast<'_>, id: &ObjectId, path: Path) -> Finding {
+        match forecast.change(id) {
+            Some(change) => self.at(change, path),
+            None => {
+                Finding { path: Some(path), ..self.about_stored(id, forecast.before.get(id).unwrap_or(&Value::Null)) }
+            }
+        }
     }
 
     /// Names an object that the update does not declare, such as one from `--state`.

@@ -1,5 +1,7 @@
 //! Simulates an update and a fresh install. This is all that rules see.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use seatrial_model::apply::{self, Applier, Attempt, Fate, Manifest, Run};
@@ -7,6 +9,8 @@ use seatrial_model::{Cluster, ObjectId, Problem, Schema, Value};
 
 use crate::Update;
 use crate::change::{Action, Change};
+use crate::references::References;
+use crate::selection::Selection;
 
 pub(crate) struct Forecast<'a> {
     pub update: &'a Update,
@@ -22,6 +26,8 @@ pub(crate) struct Forecast<'a> {
     /// Old manifests that the model would not have installed.
     pub doubts: Vec<(ObjectId, Vec<Problem>)>,
     positions: FxHashMap<ObjectId, usize>,
+    references: OnceLock<References>,
+    selection: OnceLock<Selection>,
 }
 
 /// Puts the manifest behind each dump on the old side in its place, and takes the dump as state.
@@ -93,11 +99,31 @@ impl<'a> Forecast<'a> {
         {
             after.insert(change.fresh.clone());
         }
-        Forecast { update, changes, before, after, stranded, blockers, doubts, positions }
+        let (references, selection) = Default::default();
+        Forecast { references, selection, update, changes, before, after, stranded, blockers, doubts, positions }
     }
 
     pub fn change(&self, id: &ObjectId) -> Option<&Change<'a>> {
         self.changes.get(*self.positions.get(id)?)
+    }
+
+    /// Whether the update does this to an object.
+    pub fn does(&self, action: Action, id: &ObjectId) -> bool {
+        self.change(id).is_some_and(|change| change.action == action)
+    }
+
+    pub fn deletes_namespace_of(&self, id: &ObjectId) -> bool {
+        self.does(Action::Delete, &ObjectId::new("", "Namespace", "", &id.namespace))
+    }
+
+    /// Who names whom after the update. It is indexed on first use.
+    pub fn references(&self) -> &References {
+        self.references.get_or_init(|| References::of(self))
+    }
+
+    /// The pods on either side of the update. They are indexed on first use.
+    pub fn selection(&self) -> &Selection {
+        self.selection.get_or_init(|| Selection::of(self))
     }
 
     pub fn applier(&self) -> Applier {

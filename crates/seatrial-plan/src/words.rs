@@ -22,6 +22,22 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// The form of a verb that agrees with `listed(subjects)`.
+pub(crate) fn verb<T: PartialEq>(
+    subjects: impl IntoIterator<Item = T>,
+    one: &'static str,
+    many: &'static str,
+) -> &'static str {
+    let mut subjects = subjects.into_iter();
+    let first = subjects.next();
+    if subjects.all(|subject| Some(subject) == first) { one } else { many }
+}
+
+/// A name or a number, with no quotes.
+pub(crate) fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_json(), String::from)
+}
+
 /// One item a line, up to a screenful; a single item stands alone.
 pub(crate) fn lines(items: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 8;

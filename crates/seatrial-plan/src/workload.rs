@@ -1,7 +1,7 @@
 //! Objects that run pods.
 
 use seatrial_model::compare::Difference;
-use seatrial_model::{ObjectId, Path, Value};
+use seatrial_model::{ObjectId, Path, Value, split_api_version};
 
 use crate::change::{Action, Change};
 
@@ -68,4 +68,16 @@ pub(crate) fn kept_pods(change: &Change<'_>) -> i64 {
 
 pub(crate) fn restarts(change: &Change<'_>) -> bool {
     template_edits(change).next().is_some() && held_by(change).is_none()
+}
+
+/// Whether a stored object is only the child of a workload, which speaks for it, or has run to its end.
+pub(crate) fn is_spawned_or_done(object: &Value) -> bool {
+    let is_workload = |owner: &Value| {
+        let (group, _) = split_api_version(owner["apiVersion"].text());
+        template_field(&ObjectId::new(group, owner["kind"].text(), "", "")).is_some()
+    };
+    let status = &object["status"];
+    object["metadata"]["ownerReferences"].items().iter().any(is_workload)
+        || status.has("completionTime")
+        || object["kind"].text() == "Pod" && matches!(status["phase"].text(), "Succeeded" | "Failed")
 }

@@ -12,7 +12,7 @@ mod metadata;
 mod node;
 mod pod;
 mod rewrite;
-mod selector;
+pub(crate) mod selector;
 mod served;
 mod validate;
 

@@ -31,6 +31,11 @@ pub(super) fn unmet<'a>(selector: &'a Value, labels: &'a Value) -> impl Iterator
     by_label.map(|(key, _)| key.as_str()).chain(by_expression.map(|expression| expression["key"].text()))
 }
 
+/// Whether a label selector matches these labels.
+pub fn selects(selector: &Value, labels: &Value) -> bool {
+    unmet(selector, labels).next().is_none()
+}
+
 /// Checks that the pod template of a workload's spec has the labels that `selector` asks for.
 pub(super) fn check_selects_template(spec: &Node<'_>, selector: &Value) {
     let labels = spec.field("template.metadata.labels");

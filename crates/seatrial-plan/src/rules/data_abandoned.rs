@@ -1,0 +1,139 @@
+use seatrial_model::{ObjectId, Path};
+
+use super::{Check, Rule};
+use crate::change::Action;
+use crate::forecast::Forecast;
+use crate::storage::{self, Mount, Move};
+use crate::words::{lines, listed};
+use crate::{Finding, Outcome, Severity};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "data-abandoned",
+    summary: "A workload starts on empty storage, and its data stays on claims that nothing mounts",
+    explanation: "\
+Data is found by the name of its claim, and a StatefulSet's claims are named after the template, the set and each pod's
+ordinal. Renaming a claim or a StatefulSet, moving its ordinals, or swapping a claim for an `emptyDir` deletes nothing,
+but the pods come up empty. A dropped workload counts as renamed when a new one shares two of its name, its images and
+its data directories. A move to a claim that may hold data already, or to another `subPath`, is a warning.
+
+Keep the old names; charts offer `fullnameOverride` or `existingClaim` for that. Otherwise create the new claims first,
+from a snapshot or bound to the old volumes. If an empty start is meant, run `seatrial apply --allow data-abandoned`.",
+    check: Check::All(check),
+};
+
+fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    let mut moves = storage::moves(forecast);
+    moves.retain(|moved| !is_deleted(forecast, moved) && !is_carried_over(forecast, moved));
+    moves.chunk_by(|a, b| a.from.id == b.from.id).filter_map(|moves| describe(forecast, moves)).collect()
+}
+
+fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> bool {
+    let loses_pods =
+        from.action == Action::Delete || storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
+    let is_templated = !old.path.is_under("spec.template");
+    old.claims.iter().any(|claim| forecast.does(Action::Delete, claim) || forecast.deletes_namespace_of(claim))
+        || loses_pods && is_templated && super::data_deleted::deletes_claims(from)
+        // Pods that are left behind go on using their claims.
+        || from.action == Action::Leave && to.is_none()
+}
+
+/// Whether the new claims are cloned, restored or bound to a volume that exists.
+fn is_carried_over(forecast: &Forecast<'_>, moved: &Move<'_>) -> bool {
+    let Some((heir, mount)) = &moved.to else { return false };
+    let templates =
+        heir.after["spec"]["volumeClaimTemplates"].items().iter().filter(|_| !mount.path.is_under("spec.template"));
+    let created = mount.claims.iter().filter(|claim| forecast.before.get(claim).is_none());
+    let mut claims = created.filter_map(|claim| forecast.after.get(claim)).chain(templates);
+    claims.any(|claim| {
+        let volume = ObjectId::new("", "PersistentVolume", "", claim["spec"]["volumeName"].text());
+        let is_rebound = !volume.name.is_empty() && !forecast.does(Action::Create, &volume);
+        claim["spec"].has("dataSource") || claim["spec"].has("dataSourceRef") || is_rebound
+    })
+}
+
+fn names<'a>(claims: impl IntoIterator<Item = &'a ObjectId>) -> String {
+    listed(claims.into_iter().map(|claim| &claim.name))
+}
+
+/// What stands behind a mount, for use in a sentence.
+pub(super) fn backing(mount: &Mount) -> String {
+    match mount.claims.len() {
+        0 if mount.is_scratch => "a volume that lasts only as long as the pod".into(),
+        0 => "a volume that is no claim".into(),
+        1 => format!("the claim {}", names(&mount.claims)),
+        _ => format!("the claims {}", names(&mount.claims)),
+    }
+}
+
+fn starts_empty(forecast: &Forecast<'_>, Move { old, to, .. }: &Move<'_>) -> bool {
+    to.as_ref().is_some_and(|(_, mount)| {
+        let is_templated = !mount.path.is_under("spec.template")
+            && !mount.path.is_under("spec.jobTemplate")
+            && !mount.path.is_under("spec.volumes");
+        let is_new = |claim: &ObjectId| {
+            forecast.does(Action::Create, claim)
+                || is_templated && forecast.before.get(claim).is_none() && !old.claims.contains(claim)
+        };
+        mount.is_scratch || mount.claims.iter().any(is_new)
+    })
+}
+
+fn describe(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<Finding> {
+    let worst = moves.iter().min_by_key(|moved| (!starts_empty(forecast, moved), moved.to.is_none()))?;
+    let from = worst.from;
+    let Some((heir, mount)) = &worst.to else { return unmounted(forecast, moves) };
+    let details = moves.iter().filter_map(|Move { old, to, .. }| {
+        let (_, new) = to.as_ref()?;
+        Some(if new.claims.iter().any(|claim| old.claims.contains(claim)) {
+            format!("{} moves from /{} to /{} of {}.", old.directory, old.sub_path, new.sub_path, backing(new))
+        } else {
+            format!("The data in {} stays on {}, and the pods get {}.", old.directory, backing(old), backing(new))
+        })
+    });
+    let (severity, message) = match (starts_empty(forecast, worst), heir.id == from.id) {
+        (true, true) => (Severity::Error, format!("{} will start on empty storage", heir.id)),
+        (true, false) => (Severity::Error, format!("{} will start without the data of {}", heir.id, from.id)),
+        (false, _) => {
+            (Severity::Warning, format!("{} will no longer see the data in {}", heir.id, worst.old.directory))
+        }
+    };
+    let moves_ordinals =
+        heir.id == from.id && storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
+    let path = if moves_ordinals { Path::of("spec.ordinals.start") } else { mount.path.clone() };
+    let fix = match heir.id == from.id {
+        _ if moves_ordinals => "Keep the ordinals, or create the new claims from the old ones first.".into(),
+        false if from.id.kind == "StatefulSet" && heir.id.name != from.id.name => {
+            format!("Keep the name {}, or create the new claims from the old ones first.", from.id.name)
+        }
+        _ => format!("Keep mounting {}, or copy the data over first.", names(&worst.old.claims)),
+    };
+    Some(
+        Finding::new(severity, Outcome::Destroys, message)
+            .at(heir, path)
+            .label("leads to other storage")
+            .why(lines(details))
+            .fix(fix),
+    )
+}
+
+/// Claims that nothing takes the place of.
+fn unmounted(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<Finding> {
+    let from = moves.first()?.from;
+    // A claim that is dropped and stays has a finding of its own.
+    let claims: Vec<_> =
+        moves.iter().flat_map(|moved| &moved.old.claims).filter(|claim| !forecast.does(Action::Leave, claim)).collect();
+    claims.first().filter(|_| from.id.group != "batch")?;
+    let directories = listed(moves.iter().map(|moved| &moved.old.directory));
+    let (severity, why) = match from.action {
+        Action::Delete => {
+            (Severity::Note, format!("{} is deleted, and its claims stay, with their data and their cost.", from.id))
+        }
+        _ => (
+            Severity::Warning,
+            format!("{} no longer mounts {directories}. What it writes there is lost with each container.", from.id),
+        ),
+    };
+    let finding =
+        Finding::new(severity, Outcome::Destroys, format!("nothing will mount the data on {}", names(claims)));
+    Some(finding.about(from).why(why).fix("Mount it again, or delete the claims once the data is no longer needed."))
+}

@@ -1,0 +1,217 @@
+use rustc_hash::FxHashMap;
+use seatrial_model::{ObjectId, Path, Value};
+
+use super::{Check, Rule};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::storage::{self, Move};
+use crate::words::{counted, listed, verb};
+use crate::{Finding, Outcome, Severity};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "data-deleted",
+    summary: "A claim, a volume or a namespace is deleted",
+    explanation: "\
+Helm, and kubectl with `--prune`, delete what the new version no longer declares. A claim takes its volume's data along
+unless the volume's reclaim policy is `Retain`; where the inputs show that it is, this is a warning. A namespace takes
+everything in it. A StatefulSet whose `persistentVolumeClaimRetentionPolicy` says `Delete` takes its claims along when
+it is deleted or scaled down.
+
+Declare the object again, or annotate the stored one with `helm.sh/resource-policy=keep` before the upgrade. Helm
+honours only that exact spelling. If the data should go, run `seatrial apply --allow data-deleted`.",
+    check: Check::All(check),
+};
+
+const KEEP: &str = "helm.sh/resource-policy";
+
+fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    let moves = std::cell::LazyCell::new(|| {
+        let moves = storage::moves(forecast).into_iter();
+        moves.filter_map(|moved| Some((moved.old.claims.first()?.clone(), moved))).collect::<FxHashMap<_, _>>()
+    });
+    let loss = |change: &Change<'_>| match (&*change.id.group, &*change.id.kind, change.action) {
+        ("", "Namespace", Action::Delete) => Some(namespace(forecast, change)),
+        ("", "PersistentVolumeClaim", Action::Delete) => Some(claim(forecast, change, moves.get(&change.id))),
+        ("", "PersistentVolume", Action::Delete) => volume(forecast, change),
+        ("", "PersistentVolume", Action::Update) => released_volume(change),
+        ("apps", "StatefulSet", Action::Delete | Action::Update) => stateful_set(forecast, change),
+        _ => None,
+    };
+    forecast
+        .changes
+        .iter()
+        .filter_map(|change| loss(change).filter(|_| !forecast.deletes_namespace_of(&change.id)))
+        .collect()
+}
+
+/// A finding about an object that the applier deletes.
+fn dropped(forecast: &Forecast<'_>, change: &Change<'_>, severity: Severity, message: String, effect: &str) -> Finding {
+    let finding = Finding::new(severity, Outcome::Destroys, message);
+    let applier = forecast.applier_name();
+    let is_policy = |(name, value): &(&seatrial_model::Text, &Value)| {
+        strsim::levenshtein(&name.to_lowercase(), KEEP) <= 3 && !value.text().eq_ignore_ascii_case("delete")
+    };
+    let attempt = ["annotations", "labels"].into_iter().find_map(|section| {
+        change.before["metadata"][section].entries().find(is_policy).map(|(name, value)| (section, name, value.text()))
+    });
+    let (finding, cause) = match attempt.filter(|_| forecast.applier().is_helm()) {
+        Some((section, name, value)) => (
+            finding.at(change, Path::of("metadata").field(section).field(name)).label("Helm does not honour this"),
+            format!(
+                "Its {section} say `{name}: {value}`, and Helm keeps only what has the annotation `{KEEP}: keep`, spelled exactly so."
+            ),
+        ),
+        None => (
+            finding.about(change).label("only in the old version"),
+            format!("The new version no longer declares it, so {applier} deletes it."),
+        ),
+    };
+    let fix = if forecast.applier().is_helm() {
+        format!("Declare it again, or annotate the stored object with {KEEP}=keep before the upgrade.")
+    } else {
+        "Declare it again, or apply without --prune.".into()
+    };
+    finding.why(format!("{cause} {effect}").trim_end()).fix(fix)
+}
+
+fn namespace(forecast: &Forecast<'_>, change: &Change<'_>) -> Finding {
+    let mut inside: Vec<_> =
+        forecast.before.objects().map(|(id, _)| id).filter(|id| id.namespace == change.id.name).collect();
+    inside.sort_by_key(|id| id.kind != "PersistentVolumeClaim");
+    let effect = match listed(inside) {
+        known if known.is_empty() => "Everything in it goes too, whoever put it there.".into(),
+        known => format!("Everything in it goes too, whoever put it there, including {known}."),
+    };
+    dropped(
+        forecast,
+        change,
+        Severity::Error,
+        format!("{} will be deleted, with all that it holds", change.id),
+        &effect,
+    )
+}
+
+/// What keeps a claim's data when the claim goes, if the inputs show that something does.
+fn retainer(forecast: &Forecast<'_>, id: &ObjectId, claim: &Value) -> Option<ObjectId> {
+    let (spec, before) = (&claim["spec"], &forecast.before);
+    let is_reserved = |volume: &Value| {
+        let holder = &volume["spec"]["claimRef"];
+        holder["name"].text() == id.name && holder["namespace"].text() == id.namespace
+    };
+    let volume = match spec["volumeName"].text() {
+        "" => before.of_kind("", "PersistentVolume").find(|(_, volume)| is_reserved(volume)).map(|(id, _)| id.clone()),
+        name => Some(ObjectId::new("", "PersistentVolume", "", name)),
+    };
+    // The policy in force is the updated one, since deletions come last.
+    if let Some((id, stored)) = volume.as_ref().and_then(|id| Some((id, forecast.after.get(id).or(before.get(id))?))) {
+        return (stored["spec"]["persistentVolumeReclaimPolicy"].text() == "Retain").then(|| id.clone());
+    }
+    let class = ObjectId::new("storage.k8s.io", "StorageClass", "", spec["storageClassName"].text());
+    (before.get(&class)?["reclaimPolicy"].text() == "Retain").then_some(class)
+}
+
+fn claim(forecast: &Forecast<'_>, change: &Change<'_>, moved: Option<&Move<'_>>) -> Finding {
+    let users = || forecast.references().to(&change.id).iter().map(|link| &link.from);
+    let mut effect = match moved.and_then(|moved| moved.to.as_ref()) {
+        _ if users().next().is_some() => format!(
+            "{} still {} it: the deletion waits for the running pods, and no new pod can start.",
+            listed(users()),
+            verb(users(), "mounts", "mount")
+        ),
+        Some((heir, mount)) => format!("{} gets {} in its place.", heir.id, super::data_abandoned::backing(mount)),
+        None => String::new(),
+    };
+    let (severity, message) = match retainer(forecast, &change.id, &change.before) {
+        Some(keeper) => {
+            effect = format!(
+                "{effect} The reclaim policy of {keeper} is Retain, so the data stays, on a volume that must be bound again by hand."
+            );
+            (Severity::Warning, format!("{} will be deleted, and its volume released", change.id))
+        }
+        None => (Severity::Error, format!("{} will be deleted, with its data", change.id)),
+    };
+    dropped(forecast, change, severity, message, effect.trim_start())
+}
+
+fn volume(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    let spec = &change.before["spec"];
+    let holder = storage::claim_id(spec["claimRef"]["namespace"].text(), spec["claimRef"]["name"].text());
+    let mut claims = forecast.before.of_kind("", "PersistentVolumeClaim");
+    let claim = claims.find(|(id, claim)| **id == holder || claim["spec"]["volumeName"].text() == change.id.name);
+    let waits = match claim {
+        Some((id, _)) if forecast.does(Action::Delete, id) => return None,
+        Some((id, _)) => format!(" The deletion waits for as long as {id} is bound to it."),
+        None => String::new(),
+    };
+    let (severity, ending, effect) = match spec["persistentVolumeReclaimPolicy"].text() {
+        "Retain" => {
+            (Severity::Warning, "", "Its reclaim policy is Retain, so the data stays on the storage behind it.")
+        }
+        _ => (Severity::Error, ", with its data", "Its reclaim policy does not retain the storage behind it."),
+    };
+    Some(dropped(
+        forecast,
+        change,
+        severity,
+        format!("{} will be deleted{ending}", change.id),
+        &format!("{effect}{waits}"),
+    ))
+}
+
+fn released_volume(change: &Change<'_>) -> Option<Finding> {
+    let edit = change.edits.iter().find(|edit| edit.path.is_under("spec.persistentVolumeReclaimPolicy"))?;
+    (edit.left.text() == "Retain" && change.before["status"]["phase"].text() == "Released").then(|| {
+        Finding::new(Severity::Error, Outcome::Destroys, format!("{} will be reclaimed, with its data", change.id))
+            .at(change, edit.path.clone())
+            .why("Its claim is gone, and only the Retain policy has kept it.")
+            .fix("Keep the policy at Retain until the data is no longer needed.")
+    })
+}
+
+/// Whether a StatefulSet's retention policy deletes the claims of the pods that the update removes.
+pub(super) fn deletes_claims(change: &Change<'_>) -> bool {
+    let (set, field) =
+        if change.action == Action::Delete { (&change.before, "whenDeleted") } else { (&change.after, "whenScaled") };
+    change.action != Action::Leave && set["spec"]["persistentVolumeClaimRetentionPolicy"][field].text() == "Delete"
+}
+
+fn stateful_set(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    if !deletes_claims(change) {
+        return None;
+    }
+    let (was, is_deleted) = (storage::ordinals(&change.before), change.action == Action::Delete);
+    let kept = if is_deleted { 0..0 } else { storage::ordinals(&change.after) };
+    let end = if is_deleted { was.end.max(was.start.saturating_add(1)) } else { was.end };
+    let removed = (was.start..end.min(kept.start)).chain(was.start.max(kept.end)..end);
+    let templates = change.before["spec"]["volumeClaimTemplates"].items();
+    let claims: Vec<_> =
+        templates.iter().flat_map(|template| storage::templated(&change.id, template, removed.clone())).collect();
+    let first = claims.first()?;
+    let is_retained = templates
+        .iter()
+        .all(|template| retainer(forecast, first, forecast.before.get(first).unwrap_or(template)).is_some());
+    let (severity, ending) = if is_retained {
+        (Severity::Warning, "and release their volumes")
+    } else {
+        (Severity::Error, "with their data")
+    };
+    let (field, cause, fix) = match is_deleted {
+        true => ("whenDeleted", "It is no longer declared", "Set whenDeleted to Retain in an update of its own first."),
+        false if kept.start != was.start => {
+            ("whenScaled", "Its ordinals move", "Set whenScaled to Retain, or keep the ordinals.")
+        }
+        false => {
+            ("whenScaled", "It is scaled down", "Set whenScaled to Retain, or move the data off those pods first.")
+        }
+    };
+    let finding = Finding::new(
+        severity,
+        Outcome::Destroys,
+        format!("{} will delete {}, {ending}", change.id, counted(claims.len(), "claim")),
+    )
+    .at(change, Path::of("spec.persistentVolumeClaimRetentionPolicy").field(field))
+    .label("deletes the claims of removed pods")
+    .why(format!("{cause}, and {field} is Delete. That takes {}.", listed(claims.iter().map(|claim| &claim.name))))
+    .fix(fix);
+    Some(finding)
+}

@@ -1,0 +1,69 @@
+use seatrial_model::{ObjectId, Path};
+
+use super::{Check, Rule};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::references::Purpose;
+use crate::words::counted;
+use crate::{Finding, Outcome, Severity, workload};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "replicas-reset",
+    summary: "A manifest's replicas overrule an autoscaler",
+    explanation: "\
+While a manifest declares `replicas`, every client-side apply and every Helm 3 upgrade sets the workload back to that
+number, whatever its autoscaler chose. Server-side apply and Helm 4 report a conflict instead. Without `--state` the
+current count is unknown, so a pair that exists already is only noted.
+
+Leave `replicas` out of an autoscaled workload. See `replicas-dropped` for how to remove the field without a dip.",
+    check: Check::All(check),
+};
+
+/// The autoscaler that has a workload as its target after the update.
+pub(super) fn autoscaler<'a>(forecast: &'a Forecast<'_>, id: &ObjectId) -> Option<&'a ObjectId> {
+    let kinds = [("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject")];
+    kinds.iter().find_map(|(group, kind)| forecast.after.of_kind(group, kind).next())?;
+    forecast.references().to(id).iter().find(|link| link.purpose == Purpose::ScaleTarget).map(|link| &link.from)
+}
+
+fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    forecast.changes.iter().filter_map(|change| fight(forecast, change)).collect()
+}
+
+pub(super) fn fight(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    let declared = change.declared()["spec"]["replicas"].as_int().filter(|_| change.action != Action::Reject)?;
+    let (autoscaler, path) = (autoscaler(forecast, &change.id)?, Path::of("spec.replicas"));
+    let (id, running) = (&change.id, workload::replicas(&change.before));
+    let is_new_pair = !change.used_to_declare(&path) || forecast.does(Action::Create, autoscaler);
+    let is_changed = change.was_declared()["spec"]["replicas"].as_int() != Some(declared);
+    let is_reset = change.has_drifted(&path) && running != workload::replicas(&change.after);
+    let (severity, message) = if is_reset {
+        (
+            Severity::Warning,
+            format!("{id} will go from {} to {declared}, against its autoscaler", counted(running, "pod")),
+        )
+    } else if is_new_pair || change.action == Action::Update {
+        let severity = if is_new_pair && running != declared
+            || is_changed && change.old.is_some()
+            || forecast.does(Action::Create, autoscaler)
+        {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+        (severity, format!("{id} declares replicas although it is autoscaled"))
+    } else {
+        return None;
+    };
+    let effect = if forecast.applier().is_server_side() && !forecast.update.settings.force_conflicts {
+        "Once it has scaled the workload, an apply fails with a conflict.".into()
+    } else {
+        format!("Each apply sets the count back to {declared}, whatever the load.")
+    };
+    let finding = Finding::new(severity, Outcome::Breaks, message)
+        .at(change, path)
+        .label("also set by the autoscaler")
+        .why(format!("{autoscaler} sets the same field. {effect}"))
+        .fix("Leave replicas out of the manifest; `seatrial explain replicas-dropped` shows how to avoid a dip.");
+    Some(finding)
+}
