@@ -108,7 +108,7 @@ impl fmt::Display for Path {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, step) in self.0.iter().enumerate() {
             match step {
-                Step::Field(name) if name.is_empty() || name.contains(['.', '[', ']', ' ']) => {
+                Step::Field(name) if name.is_empty() || name.contains(['.', '[', ']', ' ', '/']) => {
                     write!(out, "[{name:?}]")?
                 }
                 Step::Field(name) if position == 0 => write!(out, "{name}")?,

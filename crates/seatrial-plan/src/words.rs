@@ -61,6 +61,9 @@ pub(crate) fn counted(count: impl TryInto<i64>, noun: &str) -> String {
 pub(crate) fn field_name(path: &Path) -> String {
     let tail = |count: usize| Path(path.0[path.0.len().saturating_sub(count)..].to_vec()).to_string();
     match path.0.as_slice() {
+        _ if path.is_under("spec.selector") => "selector".into(),
+        [.., Step::Field(parent), Step::Field(name)] if parent == "labels" => format!("the label {name}"),
+        [.., Step::Field(parent), Step::Field(name)] if parent == "annotations" => format!("the annotation {name}"),
         [.., Step::Field(list), Step::Key(keys)] if list == "env" => keys.iter().map(|(_, name)| name.text()).collect(),
         [.., Step::Field(list), Step::Key(_), Step::Field(name)] if list == "containers" => name.to_string(),
         [.., Step::Key(_) | Step::Index(_), Step::Field(_)] => tail(3),

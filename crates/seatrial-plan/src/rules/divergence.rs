@@ -1,5 +1,6 @@
 //! Sorts the differences between after and fresh by their cause, so that each falls to one rule.
 
+use rustc_hash::FxHashSet;
 use seatrial_model::apply::Fate;
 use seatrial_model::compare::Difference;
 use seatrial_model::{Path, Step};
@@ -24,23 +25,24 @@ impl Stray {
         if change.fate() == Some(Fate::Skipped) && change.id.is_crd() {
             return Vec::new();
         }
-        let is_lost = |difference: &Difference| Stray::of(change, difference) == Stray::Lost;
+        let sorted: Vec<_> =
+            change.divergence.iter().map(|difference| (difference, Stray::of(change, difference))).collect();
         // A list that loses entries is reported once, whatever else is wrong with it.
+        let lossy: FxHashSet<Path> = sorted
+            .iter()
+            .filter(|(_, kind)| *kind == Stray::Lost)
+            .filter_map(|(lost, _)| enclosing_list(&lost.path))
+            .collect();
         let follows_from_loss = |difference: &Difference| {
             let list =
                 if difference.reordered { Some(difference.path.clone()) } else { enclosing_list(&difference.path) };
-            list.is_some_and(|list| {
-                change
-                    .divergence
-                    .iter()
-                    .any(|other| enclosing_list(&other.path).as_ref() == Some(&list) && is_lost(other))
-            })
+            self != Stray::Lost && list.is_some_and(|list| lossy.contains(&list))
         };
-        let chosen = |difference: &&Difference| {
-            Stray::of(change, difference) == self && (self == Stray::Lost || !follows_from_loss(difference))
-        };
-        let is_pruned = |difference: &Difference| change.pruned.iter().any(|path| difference.path.starts_with(path));
-        change.divergence.iter().filter(|difference| !is_pruned(difference)).filter(chosen).collect()
+        sorted
+            .into_iter()
+            .filter(|(difference, kind)| *kind == self && !follows_from_loss(difference))
+            .map(|(difference, _)| difference)
+            .collect()
     }
 
     fn of(change: &Change<'_>, difference: &Difference) -> Stray {

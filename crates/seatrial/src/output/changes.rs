@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use seatrial_model::compare::Difference;
-use seatrial_model::{Path, Value};
+use seatrial_model::{Path, Step, Value};
 use seatrial_plan::{Action, HIDDEN, PlannedObject};
 use similar::{ChangeTag, TextDiff};
 
@@ -46,7 +46,7 @@ pub fn render(objects: &[PlannedObject], verbose: bool) -> String {
         let _ = writeln!(
             text,
             "  {YELLOW}~{YELLOW:#} {BOLD}{count} objects{BOLD:#}: {}",
-            edit_lines(edit, verbose).join("\n      ")
+            edit_lines(edit, 0, verbose).join("\n      ")
         );
     }
     text += &listing;
@@ -73,14 +73,20 @@ fn entry(object: &PlannedObject, edits: &[&Difference], verbose: bool) -> String
         false => LINES_PER_OBJECT,
     };
     let (mut used, mut left_out) = (0, prose.len());
-    for edit in edits {
-        if used >= limit {
-            left_out += 1;
-            continue;
+    for group in edits.chunk_by(|a, b| !heading(&a.path).is_empty() && heading(&a.path) == heading(&b.path)) {
+        let shared = if group.len() > 1 { heading(&group[0].path) } else { &[] };
+        if !shared.is_empty() && used < limit {
+            let _ = writeln!(text, "      {}", printable(&Path(shared.to_vec()).to_string()));
         }
-        for line in edit_lines(edit, verbose) {
-            used += 1;
-            let _ = writeln!(text, "      {line}");
+        for edit in group {
+            if used >= limit {
+                left_out += 1;
+                continue;
+            }
+            for line in edit_lines(edit, shared.len(), verbose) {
+                used += 1;
+                let _ = writeln!(text, "      {}{line}", if shared.is_empty() { "" } else { "  " });
+            }
         }
     }
     if left_out > 0 {
@@ -89,9 +95,21 @@ fn entry(object: &PlannedObject, edits: &[&Difference], verbose: bool) -> String
     text
 }
 
-fn edit_lines(Difference { path, left, right, reordered, .. }: &Difference, verbose: bool) -> Vec<String> {
-    let path = printable(&path.to_string());
-    let short = |value: &Value| clipped(&if value.text() == HIDDEN { HIDDEN.into() } else { value.to_json() }, verbose);
+/// The outermost list entry that a field is in, such as its container. Edits within one are written below it.
+fn heading(path: &Path) -> &[Step] {
+    let parents = path.0.split_last().map_or(&[][..], |(_, parents)| parents);
+    parents.iter().position(|step| !matches!(step, Step::Field(_))).map_or(&[], |entry| &parents[..=entry])
+}
+
+/// An edit, without the first `said` steps of its path.
+fn edit_lines(Difference { path, left, right, reordered, .. }: &Difference, said: usize, verbose: bool) -> Vec<String> {
+    let keys = if let Some(Step::Key(keys)) = path.0.last() { &keys[..] } else { &[] };
+    let path = printable(&Path(path.0[said..].to_vec()).to_string());
+    let short = |value: &Value| {
+        let mut value = value.clone();
+        keys.iter().for_each(|(name, _)| drop(value.remove(name)));
+        clipped(&if value.text() == HIDDEN { HIDDEN.into() } else { value.to_json() }, verbose)
+    };
     let as_lines = |value: &Value| match value {
         Value::List(items) => Some(items.iter().map(|item| format!("{item}\n")).collect()),
         _ => value.as_str().map(String::from),

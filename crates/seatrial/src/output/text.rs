@@ -54,7 +54,7 @@ fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
     {
         group = group.element(Level::NOTE.with_name(name).message(wrapped(&printable_lines(body))));
     }
-    Renderer::styled().render(&[group]) + "\n\n"
+    Renderer::styled().term_width(200).render(&[group]) + "\n\n"
 }
 
 /// Breaks prose at spaces, and never inside a `command`, so that it can be copied.
