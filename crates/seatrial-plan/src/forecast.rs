@@ -9,6 +9,7 @@ use seatrial_model::{Cluster, ObjectId, Problem, Schema, Value};
 
 use crate::Update;
 use crate::change::{Action, Change};
+use crate::profile::Outlook;
 use crate::references::References;
 use crate::selection::Selection;
 
@@ -28,6 +29,7 @@ pub(crate) struct Forecast<'a> {
     positions: FxHashMap<ObjectId, usize>,
     references: OnceLock<References>,
     selection: OnceLock<Selection>,
+    operators: OnceLock<Outlook>,
 }
 
 /// Puts the manifest behind each dump on the old side in its place, and takes the dump as state.
@@ -99,8 +101,8 @@ impl<'a> Forecast<'a> {
         {
             after.insert(change.fresh.clone());
         }
-        let (references, selection) = Default::default();
-        Forecast { references, selection, update, changes, before, after, stranded, blockers, doubts, positions }
+        let (references, selection, operators) = Default::default();
+        Forecast { references, selection, operators, update, changes, before, after, stranded, blockers, doubts, positions }
     }
 
     pub fn change(&self, id: &ObjectId) -> Option<&Change<'a>> {
@@ -124,6 +126,11 @@ impl<'a> Forecast<'a> {
     /// The pods on either side of the update. They are indexed on first use.
     pub fn selection(&self) -> &Selection {
         self.selection.get_or_init(|| Selection::of(self))
+    }
+
+    /// What the profiles say that operators will do.
+    pub fn operators(&self) -> &Outlook {
+        self.operators.get_or_init(|| Outlook::of(self))
     }
 
     pub fn applier(&self) -> Applier {

@@ -6,6 +6,7 @@ mod crds;
 mod finding;
 mod forecast;
 mod plan;
+pub mod profile;
 mod references;
 mod rules;
 mod secrets;

@@ -35,6 +35,8 @@ pub struct PlannedObject {
     pub result: Value,
     /// The changes that reach the cluster: from before on the left to after on the right.
     pub edits: Vec<Difference>,
+    /// Manifests to apply before the new one, in order, where its operator must not get all the changes at once.
+    pub stages: Vec<Value>,
 }
 
 pub fn plan(mut update: Update) -> Plan {
@@ -81,6 +83,7 @@ fn planned(forecast: &Forecast<'_>, change: &Change<'_>) -> PlannedObject {
         diverges: !blocked && change.diverges(),
         result: forecast.result(change),
         edits: if blocked { Vec::new() } else { change.edits.clone() },
+        stages: forecast.operators().stages(&change.id).to_vec(),
     };
     if !forecast.update.show_secrets && secrets::is_secret(&change.id) {
         secrets::hide(&mut object);

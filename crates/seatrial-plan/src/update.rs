@@ -5,6 +5,7 @@ use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::yaml::Misread;
 
 use crate::Finding;
+use crate::profile::Profiles;
 
 /// One update. No two of its manifests share an `origin`.
 #[derive(Clone)]
@@ -22,6 +23,9 @@ pub struct Update {
     /// What was found while the inputs were read, such as files that were skipped.
     pub findings: Vec<Finding>,
     pub show_secrets: bool,
+    pub profiles: Profiles,
+    /// Every API group that the cluster serves, where that is known.
+    pub api_groups: Option<Vec<String>>,
 }
 
 impl Update {
@@ -35,6 +39,8 @@ impl Update {
             misread: Vec::new(),
             findings: Vec::new(),
             show_secrets: false,
+            profiles: Profiles::default(),
+            api_groups: None,
         }
     }
 }

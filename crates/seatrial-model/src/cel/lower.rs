@@ -17,6 +17,20 @@ pub(super) fn depth(node: &IdedExpr) -> usize {
     1 + children(node).into_iter().map(depth).max().unwrap_or(0)
 }
 
+pub(super) fn free_names(node: &IdedExpr) -> Vec<&str> {
+    match &node.expr {
+        Expr::Ident(name) => vec![name],
+        Expr::Comprehension(fold) => {
+            let is_bound =
+                |name: &str| name == fold.iter_var || name == fold.accu_var || fold.iter_var2.as_deref() == Some(name);
+            let inner = [&fold.loop_cond, &fold.loop_step, &fold.result].into_iter().flat_map(free_names);
+            let outer = [&fold.iter_range, &fold.accu_init].into_iter().flat_map(free_names);
+            inner.filter(|name| !is_bound(name)).chain(outer).collect()
+        }
+        _ => children(node).into_iter().flat_map(free_names).collect(),
+    }
+}
+
 /// The number of nodes.
 fn measure(node: &IdedExpr, depth: usize) -> Result<usize, CompileError> {
     if depth > MAX_DEPTH {

@@ -96,6 +96,14 @@ impl Expression {
         self.written.references().has_variable(variable)
     }
 
+    /// The names that the expression reads and does not bind itself. Those of types and libraries are among them.
+    pub fn free_names(&self) -> Vec<&str> {
+        let mut names = lower::free_names(&self.written);
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
     /// A result that JSON cannot hold, such as a quantity or an optional, is `Unsupported`.
     pub fn evaluate(&self, variables: &[(&str, &Value)]) -> Result<Value, EvaluationError> {
         self.run(variables.iter().map(|(name, value)| (*name, data::wrap(value, &Value::Null))))

@@ -18,9 +18,11 @@ Pass the CRD with `--state`: `kubectl get crd NAME -o yaml`.",
 };
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    // A note about the operator says this too, and a resource gets one note.
+    let noted = forecast.operators().noted_as_unknown();
     let mut by_kind: std::collections::BTreeMap<_, Vec<&Change<'_>>> = Default::default();
     for change in forecast.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update)) {
-        if forecast.after.kind(&change.api_version, &change.id.kind).is_none() {
+        if forecast.after.kind(&change.api_version, &change.id.kind).is_none() && !noted.contains(&change.id) {
             by_kind.entry((&change.id.group, &change.id.kind)).or_default().push(change);
         }
     }

@@ -1,0 +1,514 @@
+profileVersion: 1
+name: clickhouse
+title: Altinity ClickHouse operator
+repository: github.com/Altinity/clickhouse-operator
+studied: {oldest: 0.17.0, newest: 0.25.6}
+
+operator:
+  images: [altinity/clickhouse-operator, clickhouse-operator]
+  # By default one in kube-system watches every namespace, and any other its own.
+  watches: >-
+    ['WATCH_NAMESPACE', 'WATCH_NAMESPACES'].exists(name, name in env) ?
+    ['WATCH_NAMESPACE', 'WATCH_NAMESPACES'].exists(name, name in env &&
+      env[name].replace(':', ',').split(',').exists(watched, resourceNamespace.matches('^' + watched.trim() + '$'))) :
+    workload.metadata.?namespace.orValue('default') in ['kube-system', resourceNamespace]
+
+# Functions are in pkg/controller/chi/worker.go in 0.18.0; in 0.25.6, in worker-*.go and pkg/controller/common/.
+resources:
+  - group: clickhouse.altinity.com
+    kinds: [ClickHouseInstallation]
+    versionInStatus: [status.chop-version, status.version]
+    children: {label: clickhouse.altinity.com/chi, kinds: [StatefulSet.apps]}
+    reads:
+      - {kind: ClickHouseOperatorConfiguration.clickhouse.altinity.com}
+      - {kind: ConfigMap, name: etc-clickhouse-operator-files}
+    defaults:
+      spec.configuration.clusters[name].layout.shardsCount: 1
+      spec.configuration.clusters[name].layout.replicasCount: 1
+      spec.defaults.storageManagement.provisioner: StatefulSet
+      spec.templates.volumeClaimTemplates[name].reclaimPolicy: ''
+      spec.templates.volumeClaimTemplates[name].spec.volumeMode: Filesystem
+    downtime: >-
+      clusters[1].exists(c, c.layout.replicasCount < 2 && c.layout.?replicas.orValue([]).size() < 2 &&
+        !(c.layout.?shards.orValue([]).size() > 0 &&
+          c.layout.shards.all(s, s.?replicasCount.orValue(1) > 1 || s.?replicas.orValue([]).size() > 1)))
+
+    # A pair holds the value before the update, then the value after it.
+    let:
+      clusters: '[before, after].map(r, r.spec.?configuration.?clusters.orValue([]))'
+      claims: '[before, after].map(r, r.spec.?templates.?volumeClaimTemplates.orValue([]))'
+      # Every level of the layout can name templates.
+      levels: >-
+        [before, after].map(r, [r.spec.defaults] + r.spec.?configuration.?clusters.orValue([]).map(c, [c] +
+          (c.layout.?shards.orValue([]) + c.layout.?replicas.orValue([])).map(s,
+            [s] + s.?replicas.orValue([]) + s.?shards.orValue([])).flatten()).flatten())
+      mounted: >-
+        [0, 1].map(side,
+          levels[side].map(l, ['dataVolumeClaimTemplate', 'logVolumeClaimTemplate', 'volumeClaimTemplate']
+            .map(field, l.?templates.orValue({})[?field].orValue(''))).flatten() +
+          [before, after][side].spec.?templates.?podTemplates.orValue([]).map(p, p.?spec.?containers.orValue([])
+            .map(c, c.?volumeMounts.orValue([]).map(m, m.name)).flatten()).flatten())
+      # An installation template can mount claims that this resource does not mention.
+      inUse: '[0, 1].map(side, claims[side].filter(c, c.name in mounted[side] || has(after.spec.useTemplates)))'
+      used: inUse[0].exists(c, c.name == oldEntry.name)
+      inStatefulSet: >-
+        [0, 1].map(side, inUse[side].filter(c,
+          c.?provisioner.orValue([before, after][side].spec.defaults.storageManagement.provisioner) != 'Operator').map(c, c.name))
+      templated: inStatefulSet[0].exists(name, name in inStatefulSet[1])
+      keepsAll: >-
+        ['reconciling', 'reconcile'].exists(field, after.spec[?field].?cleanup.?unknownObjects.?pvc.orValue('') == 'Retain')
+      # The policy counts only once it is a label on the claim, so it is read from before the update.
+      deletable: >-
+        keepsAll ? [] : inUse[0].filter(c, (c.reclaimPolicy != '' ? c.reclaimPolicy :
+          before.spec.defaults.storageManagement.?reclaimPolicy.orValue('')) != 'Retain').map(c, c.name)
+      # Each host of one cluster as <shard>-<replica>, as in the name of its StatefulSet.
+      hosts: >-
+        [oldEntry, newEntry].map(c, c == null ? [] : [[c.layout.?shards.orValue([]), c.layout.?replicas.orValue([])]].map(listed,
+          lists.range(([c.layout.shardsCount, listed[0].size(), 1] + listed[1].map(r, r.?shardsCount.orValue(0)) +
+              listed[1].map(r, r.?shards.orValue([]).size())).max()).map(i,
+            [i < listed[0].size() ? listed[0][i] : {}].map(shard,
+              lists.range(shard.?replicasCount.orValue(0) > 0 ? shard.replicasCount :
+                  shard.?replicas.orValue([]).size() > 0 ? shard.replicas.size() :
+                  [c.layout.replicasCount, listed[1].size(), 1].max()).map(j,
+                j < shard.?replicas.orValue([]).size() && has(shard.replicas[j].name) ? shard.replicas[j].name :
+                shard.?name.orValue(string(i)) + '-' +
+                  (j < listed[1].size() ? listed[1][j].?name.orValue(string(j)) : string(j))))[0]).flatten())[0])
+      losesHosts: hosts[0].exists(host, !(host in hosts[1]))
+      unmounted: inUse[0].map(c, c.name).filter(name, !inUse[1].exists(c, c.name == name))
+      # The operator's own configuration can keep a key from being copied.
+      excluded: >-
+        others.map(o, o.?spec.?label.?exclude.orValue([]) + o.?spec.?annotation.?exclude.orValue([]) +
+          o.?data.orValue({})[?'config.yaml'].orValue('').split('\n').map(line, line.split('#')[0].findAll('[A-Za-z0-9._-]+/[A-Za-z0-9._-]+'))
+          .flatten()).flatten()
+      filters: operator.version == '' || !semver(operator.version).isLessThan(semver('0.18.2'))
+      copied: after.metadata.?annotations.orValue({}).map(name, name).filter(name, !(filters && name in excluded))
+      stale: >-
+        children.exists(set, set.spec.?volumeClaimTemplates.orValue([]).exists(claim,
+          copied.exists(name, name in before.metadata.?annotations.orValue({}) && !(name in claim.metadata.?annotations.orValue({})))))
+      specEdited: changed.exists(p, p.startsWith('spec.'))
+
+    sample:
+      apiVersion: clickhouse.altinity.com/v1
+      kind: ClickHouseInstallation
+      metadata: {name: events}
+      spec:
+        defaults: {templates: {podTemplate: server, dataVolumeClaimTemplate: data}}
+        configuration: {clusters: [{name: main, layout: {shardsCount: 2, replicasCount: 2}}]}
+        templates:
+          podTemplates: [{name: server, spec: {containers: [{name: clickhouse, image: 'clickhouse:24.3'}]}}]
+          volumeClaimTemplates:
+            - {name: data, spec: {resources: {requests: {storage: 100Gi}}}}
+            - {name: spare, spec: {resources: {requests: {storage: 10Gi}}}}
+
+    edits:
+      - paths: [spec]
+        versions: '>=0.17'
+        when: stale
+        also: true
+        effect: recreates
+        does: deletes and re-creates each StatefulSet whose volumeClaimTemplates lack the installation's annotations
+        why: &recreation >-
+          The operator copies the installation's labels and annotations into the claim templates. The server refuses that
+          update, so the operator scales the StatefulSet to 0, deletes it and creates it again. The claims stay.
+        fix: &orphan >-
+          Stop the operator, delete each StatefulSet chi-{name}-* with --cascade=orphan, apply, and start the operator. Or,
+          from 0.18.2, list the keys in the operator's label.exclude and annotation.exclude. With two replicas a shard, the
+          re-creation costs no downtime.
+        source: 'pkg/model/creator.go: statefulSetAppendPVCTemplate; recreateStatefulSet'
+        examples:
+          - given: {metadata.annotations.team: insights}
+            edit: {spec.configuration.users.reader/profile: readonly}
+            state: &bare
+              - apiVersion: apps/v1
+                kind: StatefulSet
+                metadata: {name: chi-events-main-0-0, labels: {clickhouse.altinity.com/chi: events}}
+                spec: {volumeClaimTemplates: [{metadata: {name: data}}]}
+
+      - paths: [metadata.labels.*, metadata.annotations.*]
+        when: key in excluded && (filters || path.startsWith('metadata.labels'))
+        effect: in-place
+        why: The operator is configured not to copy this key.
+        source: pkg/model/annotator.go, pkg/model/labeler.go
+        examples:
+          - edit: {metadata.labels.team: insights}
+            state:
+              - apiVersion: clickhouse.altinity.com/v1
+                kind: ClickHouseOperatorConfiguration
+                metadata: {name: filters}
+                spec: {label: {exclude: [team]}}
+
+      - paths: [metadata.labels.*]
+        versions: '<0.20'
+        when: templated
+        effect: recreates
+        does: changes the volumeClaimTemplates, so each StatefulSet is deleted and re-created
+        why: *recreation
+        fix: *orphan
+        source: 'pkg/model/action_plan.go: HasActionsToDo'
+        examples:
+          - edit: {'metadata.labels["helm.sh/chart"]': events-2}
+
+      - paths: [metadata.labels.*, metadata.annotations.*]
+        versions: '>=0.17'
+        when: templated && specEdited
+        effect: recreates
+        does: changes the volumeClaimTemplates, so each StatefulSet is deleted and re-created
+        why: *recreation
+        fix: *orphan
+        source: 'pkg/model/common/creator/pvc.go: CreatePVC'
+        examples:
+          - edit: {metadata.annotations.team: insights, spec.configuration.users.reader/profile: readonly}
+
+      - paths: [metadata.labels.*]
+        versions: '>=0.20'
+        when: templated
+        effect: recreates
+        does: waits for the next edit of spec, which then deletes and re-creates each StatefulSet
+        why: *recreation
+        fix: *orphan
+        source: isGenerationTheSame
+        examples:
+          - edit: {metadata.labels.team: insights}
+
+      - paths: [metadata.annotations.*]
+        versions: '>=0.17'
+        when: templated
+        effect: deferred
+        severity: warning
+        does: is ignored until the next reconcile, which then deletes and re-creates each StatefulSet
+        why: *recreation
+        fix: *orphan
+        source: 'HasActionsToDo does not compare annotations; pkg/model/common/creator/pvc.go: CreatePVC'
+        examples:
+          - edit: {metadata.annotations.team: insights}
+
+      - paths: [metadata.labels.*, metadata.annotations.*]
+        effect: rolls
+        severity: note
+        does: rolls the pods, at the latest with the next edit of spec
+        why: The operator copies the installation's labels and annotations into the pod template.
+        source: pkg/model/annotator.go, pkg/model/labeler.go
+        examples:
+          - {given: &provisioned {spec.defaults.storageManagement.provisioner: Operator}, edit: {metadata.labels.team: a}}
+
+      - paths: ['spec.configuration.clusters[name]']
+        when: losesHosts && (deletable.size() > 0 || inUse[0].size() == 0)
+        effect: deletes
+        does: deletes the StatefulSets and claims of the hosts that go, with their data
+        why: >-
+          A host is known by its cluster, shard and replica. The operator purges those that are no longer in the layout, and
+          moves no data off them.
+        fix: >-
+          Move the data first. To keep the claims, set `reclaimPolicy: Retain` on each claim template in an earlier edit.
+        source: clear (0.18.0); clean, purge (0.25.6)
+        examples:
+          - edit: {'spec.configuration.clusters[name=main].layout.shardsCount': 1}
+          - edit: {'spec.configuration.clusters[name=main].name': other}
+          - edit: {'spec.configuration.clusters[name=main].layout.shards': [{name: east}, {name: west}]}
+
+      - paths: ['spec.configuration.clusters[name]']
+        when: losesHosts
+        effect: abandons
+        does: deletes the StatefulSets of the hosts that go, and abandons their claims
+        why: The claims are retained, but no host serves their data, and the operator moves none of it.
+        fix: Move the data first, and delete the claims when you no longer need them.
+        source: purgePVC
+        examples:
+          - given: &retained {'spec.templates.volumeClaimTemplates[name=data].reclaimPolicy': Retain}
+            edit: {'spec.configuration.clusters[name=main].layout.replicasCount': 1}
+
+      - paths: &mounts
+          - spec.defaults.templates.dataVolumeClaimTemplate
+          - spec.defaults.templates.logVolumeClaimTemplate
+          - spec.defaults.templates.volumeClaimTemplate
+          - spec.configuration.clusters[name].templates.dataVolumeClaimTemplate
+          - spec.configuration.clusters[name].templates.logVolumeClaimTemplate
+          - spec.templates.volumeClaimTemplates[name]
+        # What the hosts mounted until now: the entry, the old value, or the default that a cluster now overrides.
+        when: >-
+          type(old) == map ? key in unmounted && key in deletable :
+          (old != null ? old : before.spec.defaults.?templates.orValue({})[?key].orValue('')) in deletable &&
+          (new != null || old in unmounted) && new != (old != null ? old : before.spec.defaults.templates[key])
+        effect: deletes
+        does: re-creates each StatefulSet on empty storage, then deletes the old claims
+        why: A claim is named after its template. The operator purges the claims that no host mounts.
+        fix: >-
+          Keep the template's name. To move to other storage, add replicas on it and then drop the old ones. To keep the
+          claims, set `reclaimPolicy: Retain` in an earlier edit.
+        source: purge, purgePVC
+        examples:
+          - edit: {spec.defaults.templates.dataVolumeClaimTemplate: spare}
+          - edit: {'spec.configuration.clusters[name=main].templates.dataVolumeClaimTemplate': spare}
+          - edit: {'spec.templates.volumeClaimTemplates[name=data]': null}
+
+      - paths: *mounts
+        when: >-
+          type(old) == map ? key in unmounted :
+          inUse[0].exists(c, c.name == (old != null ? old : before.spec.defaults.?templates.orValue({})[?key].orValue('')) &&
+            c.name != new && (new != null || old in unmounted))
+        effect: abandons
+        does: re-creates each StatefulSet on empty storage, and abandons the old claims
+        why: A claim is named after its template. The old claims are retained, and no host mounts them.
+        fix: Keep the template's name. To move to other storage, add replicas on it and then drop the old ones.
+        source: purgePVC
+        examples:
+          - {given: *retained, edit: {spec.defaults.templates.dataVolumeClaimTemplate: spare}}
+
+      - paths: [spec.templates.podTemplates]
+        when: unmounted.exists(name, claims[1].exists(c, c.name == name)) && !changed.exists(p, p.endsWith('olumeClaimTemplate'))
+        effect: deletes
+        does: takes away the last mount of a claim template, so its claims are deleted unless they are retained
+        why: The operator purges the claims that no host mounts.
+        fix: 'Keep the mount, or set `reclaimPolicy: Retain` on the claim template in an earlier edit.'
+        source: purge, purgePVC
+        examples:
+          - given: &mount
+              spec.templates.podTemplates[name=server].spec.containers[name=clickhouse].volumeMounts: [{name: spare, mountPath: /cold}]
+            edit: {'spec.templates.podTemplates[name=server].spec.containers[name=clickhouse].volumeMounts': null}
+
+      - paths: ['spec.templates.volumeClaimTemplates[name]']
+        when: '!inUse[1].exists(c, c.name == key)'
+        effect: in-place
+        why: No host mounts this template.
+        source: 'pkg/model/creator.go: statefulSetAppendPVCTemplate'
+        examples:
+          - edit: {'spec.templates.volumeClaimTemplates[name=spare].spec.storageClassName': fast}
+
+      - paths: [&size 'spec.templates.volumeClaimTemplates[name].spec.resources.requests.storage']
+        when: used && old != null && new != null && quantity(string(new)).isLessThan(quantity(string(old)))
+        also: true
+        effect: ignored
+        does: leaves the existing claims at their size
+        why: The server does not let a claim shrink, and the operator only logs the refusal.
+        fix: Put the size back. For smaller volumes, add replicas on a new claim template and then drop the old ones.
+        source: reconcilePVC
+        basis: inferred
+        examples:
+          - edit: {'spec.templates.volumeClaimTemplates[name=data].spec.resources.requests.storage': 50Gi}
+
+      - paths: [*size]
+        when: >-
+          used && old != null && new != null && quantity(string(new)).isGreaterThan(quantity(string(old))) &&
+          oldEntry.spec.?storageClassName.orValue('') in fixedClasses
+        also: true
+        effect: ignored
+        does: leaves the existing claims at their size, because their class does not allow expansion
+        why: The server refuses to resize them, and the operator only logs that.
+        fix: Set allowVolumeExpansion on the class if its driver can expand, or add replicas on larger storage.
+        source: reconcilePVC
+        examples:
+          - edit: &grow {'spec.templates.volumeClaimTemplates[name=data].spec.resources.requests.storage': 200Gi}
+            state:
+              - apiVersion: storage.k8s.io/v1
+                kind: StorageClass
+                metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}
+
+      - paths:
+          - spec.templates.volumeClaimTemplates[name].spec.storageClassName
+          - spec.templates.volumeClaimTemplates[name].spec.accessModes
+          - spec.templates.volumeClaimTemplates[name].spec.selector
+          - spec.templates.volumeClaimTemplates[name].spec.volumeMode
+        when: used
+        also: true
+        effect: ignored
+        does: is ignored by the existing claims; only new hosts get it
+        why: The operator copies nothing but the size and the metadata to a claim that exists.
+        fix: Add replicas on a new claim template, wait until they have caught up, and then drop the old ones.
+        source: reconcilePVC
+        examples:
+          - edit: {'spec.templates.volumeClaimTemplates[name=data].spec.storageClassName': fast}
+
+      - paths: ['spec.templates.volumeClaimTemplates[name]']
+        versions: '>=0.20'
+        when: old != null && used && !(key in inStatefulSet[0]) && !(key in inStatefulSet[1])
+        effect: in-place
+        why: The operator provisions these claims itself, so they are not part of the StatefulSet.
+        source: stsSetupVolumeForPVCTemplate
+        basis: inferred
+        examples:
+          - {given: *provisioned, edit: *grow}
+
+      - paths: [spec.defaults.storageManagement.provisioner]
+        versions: '>=0.20'
+        when: inStatefulSet[0] != inStatefulSet[1]
+        effect: recreates
+        does: deletes and re-creates each StatefulSet, once
+        why: &immutable >-
+          The server does not let a StatefulSet's claim templates change, so the operator scales it to 0, deletes it and
+          creates it again. The claims and their data stay.
+        fix: &replicas >-
+          With two replicas a shard this costs no downtime. Otherwise stop the operator, delete each StatefulSet
+          chi-{name}-* with --cascade=orphan, apply, and start the operator.
+        source: stsSetupVolumeForPVCTemplate
+        basis: inferred
+        examples:
+          - edit: *provisioned
+
+      - paths: *mounts
+        when: type(new) == map || (new != null && new in inStatefulSet[1] && !(new in inStatefulSet[0]))
+        effect: recreates
+        does: changes the volumeClaimTemplates, so each StatefulSet is deleted and re-created
+        why: *immutable
+        fix: *replicas
+        source: updateStatefulSet, recreateStatefulSet
+        examples:
+          - edit: *grow
+          - edit: {spec.defaults.templates.logVolumeClaimTemplate: spare}
+
+      - paths: [spec.templates.podTemplates]
+        when: inStatefulSet[1].exists(name, !(name in inStatefulSet[0]))
+        effect: recreates
+        does: adds to the volumeClaimTemplates, so each StatefulSet is deleted and re-created
+        why: *immutable
+        fix: *replicas
+        source: updateStatefulSet, recreateStatefulSet
+        examples:
+          - edit: *mount
+
+      - paths:
+          - spec.templates.podTemplates
+          - spec.defaults.templates.podTemplate
+          - spec.defaults.templates.dataVolumeClaimTemplate
+          - spec.defaults.templates.logVolumeClaimTemplate
+          - spec.configuration.clusters[name].templates.podTemplate
+        effect: rolls
+        why: Each host is a StatefulSet of one pod, and is down while that pod restarts.
+        source: updateStatefulSet
+        examples:
+          - edit: {'spec.templates.podTemplates[name=server].spec.containers[name=clickhouse].image': 'clickhouse:24.8'}
+
+      - paths: [spec.configuration.profiles.*]
+        versions: '>=0.21'
+        when: key.matches('^default/(background_.*_pool_size|max_.*_for_server)$')
+        effect: rolls
+        does: restarts each server
+        why: The operator's restart policy lists this profile key.
+        source: 'config/config.yaml: configurationRestartPolicy'
+        examples:
+          - edit: {spec.configuration.profiles.default/background_fetches_pool_size: 8}
+
+      - paths: [spec.configuration.settings.*, spec.configuration.files.*, spec.configuration.zookeeper, 'spec.configuration.clusters[name].zookeeper']
+        versions: '>=0.21'
+        when: >-
+          key == 'zookeeper' || (path.contains('.files') ?
+            !key.endsWith('.xml') || key.matches('^config.d/.*(dict|no_restart)') :
+            key.matches('^(access_control_path|dictionaries_config|max_server_memory_.*|max_.*_to_drop|max_concurrent_queries|' +
+              'models_config|user_defined_executable_functions_config|display_secrets_in_show_and_select|' +
+              '(logger|macros|remote_servers|user_directories)/.*)$'))
+        effect: in-place
+        why: The operator's restart policy exempts this key.
+        source: 'config/config.yaml: configurationRestartPolicy; shouldForceRestartHost'
+        examples:
+          - edit: {spec.configuration.settings.max_concurrent_queries: 200, spec.configuration.zookeeper.root: /ch}
+
+      - paths:
+          - spec.configuration.settings
+          - spec.configuration.files
+          - spec.configuration.zookeeper
+          - spec.configuration.clusters[name].settings
+          - spec.configuration.clusters[name].files
+          - spec.configuration.clusters[name].zookeeper
+        effect: rolls
+        does: restarts each server
+        why: The server reads this at start, and each host is down while it restarts.
+        source: pkg/model/labeler.go (0.18.0); shouldForceRestartHost (0.25.6)
+        examples:
+          - edit: {spec.configuration.settings.mark_cache_size: 1000}
+          - {version: 0.18.0, edit: {spec.configuration.zookeeper.root: /ch}}
+
+      - paths: ['spec.configuration.clusters[name]']
+        when: old == null
+        effect: in-place
+        source: reconcileHost
+        examples:
+          - edit: {'spec.configuration.clusters[name=second].layout.shardsCount': 1}
+
+      - paths:
+          - spec.configuration.clusters[name].layout.shardsCount
+          - spec.configuration.clusters[name].layout.replicasCount
+          - spec.configuration.users
+          - spec.configuration.profiles
+          - spec.configuration.quotas
+          - spec.reconciling
+          - spec.reconcile
+          - spec.taskID
+        effect: in-place
+        why: New hosts get the tables, and no data is rebalanced.
+        source: 'reconcileHost, migrateTables; config/config.yaml: configurationRestartPolicy'
+        examples:
+          - edit: {'spec.configuration.clusters[name=main].layout.shardsCount': 3}
+          - edit: {spec.configuration.quotas.default/interval/queries: 100}
+
+    apart:
+      - paths: ['spec.templates.volumeClaimTemplates[name].reclaimPolicy']
+        when: >-
+          new == 'Retain' && clusters[0].exists(was, !clusters[1].exists(c, c.name == was.name &&
+            c.layout.shardsCount >= was.layout.shardsCount && c.layout.replicasCount >= was.layout.replicasCount))
+        then: [spec.configuration.clusters]
+        effect: breaks
+        does: comes too late for the hosts that the same edit removes
+        why: The policy protects a claim only once the operator has written it to the claim's labels.
+        fix: Set the policy in an edit of its own, wait for the reconcile, then change the layout.
+        source: purgePVC
+        examples:
+          - edit:
+              spec.templates.volumeClaimTemplates[name=data].reclaimPolicy: Retain
+              spec.configuration.clusters[name=main].layout.shardsCount: 1
+
+    upgrades:
+      - paths: [spec.templates.volumeClaimTemplates]
+        versions: '>=0.17'
+        when: stale
+        effect: recreates
+        does: &annotates deletes and re-creates its StatefulSets, to add its annotations to their volumeClaimTemplates
+        why: *recreation
+        fix: *orphan
+        source: 'pkg/model/creator.go: statefulSetAppendPVCTemplate; recreateStatefulSet'
+        examples:
+          - {from: 0.17.0, version: 0.18.0, given: &annotated {metadata.annotations.team: insights}, state: *bare}
+
+      # With no StatefulSet to look at, what counts is the version that last wrote them.
+      - paths: [spec.templates.volumeClaimTemplates]
+        versions: '>=0.17'
+        when: >-
+          children.size() == 0 && templated && copied.size() > 0 &&
+          [operator.previous, before.?status.?version.orValue('')].exists(v, isSemver(v) && semver(v).isLessThan(semver('0.17.0')))
+        effect: recreates
+        does: *annotates
+        why: *recreation
+        fix: *orphan
+        source: 'pkg/model/creator.go: statefulSetAppendPVCTemplate (commit 70e0daf)'
+        examples:
+          - {from: 0.16.1, version: 0.17.0, given: *annotated}
+
+      - effect: rolls
+        severity: note
+        does: may roll its pods
+        why: The new operator renders each StatefulSet again, and updates those that differ.
+        source: getStatefulSetStatus
+        basis: inferred
+        examples:
+          - {from: 0.16.1, version: 0.17.0}
+          - {from: 0.17.0, version: 0.18.0, given: *annotated}
+
+    removal:
+      - when: deletable.size() > 0
+        effect: deletes
+        does: deletes its claims, with their data
+        why: The operator deletes each host's claims unless they are labelled to be retained.
+        fix: 'Set `reclaimPolicy: Retain` on each claim template in an earlier edit.'
+        source: purgePVC
+        basis: inferred
+        examples:
+          - {}
+
+rehearsal:
+  control:
+    kind: ClickHouseInstallation
+    path: spec.configuration.clusters[0].layout.shardsCount
+    value: '(old == null ? 1 : old) + 1'
+  # With OPERATOR_POD_NAME set it would spend 50 seconds trying to label its own pod.
+  env: {OPERATOR_POD_NAMESPACE: kube-system}
+  manifestPatches:
+    - kind: ClickHouseInstallation
+      patch: {spec: {reconciling: {configMapPropagationTimeout: 1}}}

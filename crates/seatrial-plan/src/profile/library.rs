@@ -1,0 +1,123 @@
+//! The profiles that a plan can use.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use seatrial_model::Value;
+
+use super::format::{Profile, Resource};
+use super::operator::{containers, is_image};
+use super::version::Version;
+
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
+
+/// A profile that is parsed only when a plan has one of its groups or images. Two plain lines of its text name those.
+struct BuiltIn {
+    name: &'static str,
+    text: &'static str,
+    groups: Vec<&'static str>,
+    images: Vec<&'static str>,
+    parsed: OnceLock<Option<Profile>>,
+}
+
+static BUILT_IN: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+    let index = |&(name, text): &(&'static str, &'static str)| {
+        let values = |key| text.lines().filter_map(move |line| line.strip_prefix(key));
+        let images = values("  images: [").flat_map(|list| list.trim_end_matches(']').split(", ")).collect();
+        BuiltIn { name, text, groups: values("  - group: ").collect(), images, parsed: OnceLock::new() }
+    };
+    FILES.iter().map(index).collect()
+});
+
+impl BuiltIn {
+    /// A test parses each of them.
+    fn profile(&self) -> Option<&Profile> {
+        self.parsed.get_or_init(|| Profile::parse(self.text).ok()).as_ref()
+    }
+}
+
+/// The user's profiles, then the built-in ones, and what the user says of operators' versions.
+#[derive(Clone, Debug, Default)]
+pub struct Profiles {
+    own: Vec<Arc<Profile>>,
+    /// By profile name, each with the tag that it was given as.
+    versions: BTreeMap<String, (Version, String)>,
+}
+
+impl Profiles {
+    /// Adds a profile that comes before all earlier ones, and replaces one of its name.
+    pub fn add(&mut self, profile: Profile) {
+        self.own.retain(|known| known.name != profile.name);
+        self.own.insert(0, Arc::new(profile));
+    }
+
+    /// Says which version of an operator will run, as a version or an image tag.
+    pub fn assume_version(&mut self, name: &str, tag: &str) -> Result<(), String> {
+        let profile = self.named(name)?;
+        let version = profile.version_in(tag).map_or_else(|| tag.parse(), Ok)?;
+        self.versions.insert(name.into(), (version, tag.into()));
+        Ok(())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Profile> {
+        self.chosen(|_| true)
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Profile, String> {
+        self.chosen(|built_in| built_in.name == name).find(|profile| profile.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.all().map(|profile| profile.name.as_str()).collect();
+            format!("there is no profile `{name}`; there are {}", names.join(", "))
+        })
+    }
+
+    /// The profile that covers a kind.
+    pub fn of_kind(&self, group: &str, kind: &str) -> Option<&Profile> {
+        self.resource(group, kind).map(|(profile, _)| profile)
+    }
+
+    pub(super) fn resource(&self, group: &str, kind: &str) -> Option<(&Profile, &Resource)> {
+        self.chosen(|built_in| built_in.groups.contains(&group)).find_map(|profile| {
+            let covers = |resource: &&Resource| resource.group == group && resource.kinds.iter().any(|own| own == kind);
+            Some((profile, profile.resources.iter().find(covers)?))
+        })
+    }
+
+    /// The profiles whose operator this workload runs.
+    pub(super) fn run_by<'a>(&'a self, workload: &Value) -> Vec<&'a Profile> {
+        let runs = |ending: &&str| containers(workload).iter().any(|container| is_image(container, ending));
+        let candidates = self.chosen(|built_in| built_in.images.iter().any(runs));
+        candidates.filter(|profile| profile.installed_by(workload).is_some()).collect()
+    }
+
+    pub(super) fn assumed_version(&self, profile: &Profile) -> Option<(Version, &str)> {
+        self.versions.get(&profile.name).map(|(version, tag)| (*version, tag.as_str()))
+    }
+
+    fn chosen(&self, may_matter: impl Fn(&BuiltIn) -> bool) -> impl Iterator<Item = &Profile> {
+        let is_wanted = move |built_in: &&BuiltIn| {
+            may_matter(built_in) && self.own.iter().all(|profile| profile.name != built_in.name)
+        };
+        let built_in = BUILT_IN.iter().filter(is_wanted).filter_map(|built_in| built_in.profile());
+        self.own.iter().map(|profile| &**profile).chain(built_in)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_profiles_are_indexed_and_pass_an_example_of_every_claim() {
+        let mut faults = Vec::new();
+        for built_in in BUILT_IN.iter() {
+            let profile = Profile::parse(built_in.text).unwrap_or_else(|error| panic!("{}:{error}", built_in.name));
+            assert_eq!(profile.name, built_in.name);
+            assert_eq!(profile.operator.images, built_in.images);
+            assert_eq!(Vec::from_iter(profile.resources.iter().map(|resource| &*resource.group)), built_in.groups);
+            let checked = profile.check();
+            assert_eq!(checked.claims_without_example, 0, "{}", built_in.name);
+            faults.extend(checked.failures.iter().map(|failure| format!("{}.yaml:{failure}", built_in.name)));
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+}
