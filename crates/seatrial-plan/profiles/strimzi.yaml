@@ -327,7 +327,7 @@ resources:
         effect: unknown
         does: adds a route listener, which works only where the OpenShift Route API is served
         why: Elsewhere each reconcile fails before it touches the pods.
-        fix: Plan against the cluster, or name its APIs with --api-versions.
+        fix: Plan against the cluster, which shows whether it has that API.
         source: kafkaBootstrapRoute (0.11); KafkaListenersReconciler
         examples:
           - {given: *kafka, edit: *route}

@@ -10,7 +10,7 @@ use seatrial_model::apply::{Applier, Settings};
 use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 use crate::commands::Verdict;
-use crate::input::Inputs;
+use crate::input::{Inputs, ProfileArgs};
 
 /// What to update, and how.
 #[derive(Args, Clone)]
@@ -45,6 +45,11 @@ pub struct UpdateArgs {
     /// Let kubectl delete what is no longer declared
     #[arg(long)]
     pub prune: bool,
+    #[command(flatten)]
+    pub profiles: ProfileArgs,
+    /// The version of an operator that the inputs do not show, by its profile's name; repeatable
+    #[arg(long, value_name = "NAME=VERSION")]
+    pub operator_version: Vec<String>,
     /// Print Secret values
     #[arg(long)]
     pub show_secrets: bool,
@@ -109,6 +114,7 @@ impl UpdateArgs {
         let catalog = self.kube_version.map_or_else(Catalog::newest, Catalog::nearest);
         let mut update = Update::new(old, new, settings, catalog);
         (update.state, update.show_secrets) = (state, self.show_secrets);
+        update.profiles = self.profiles.read(&self.operator_version)?;
         (update.misread, update.findings) = inputs.take_remarks();
         update.findings.extend(self.kube_version.and_then(|asked| other_version(asked, catalog)));
         Ok((update, inputs))

@@ -34,10 +34,16 @@ impl ProfileError {
 
 impl Profile {
     pub fn parse(text: &str) -> Result<Profile, ProfileError> {
-        let document = yaml::parse(text).map_err(|error| {
-            let (line, column) = yaml::line_and_column(text, error.offset);
-            ProfileError { line, column, message: error.message }
-        })?;
+        let at = |offset, message| {
+            let (line, column) = yaml::line_and_column(text, offset);
+            ProfileError { line, column, message }
+        };
+        let is_written = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+        let documents = yaml::documents(text).into_iter();
+        if let Some(second) = documents.filter(|range| text[range.clone()].lines().any(is_written)).nth(1) {
+            return Err(at(second.start, "a second document starts here; give each profile a file of its own".into()));
+        }
+        let document = yaml::parse(text).map_err(|error| at(error.offset, error.message))?;
         let profile = decode(&document).and_then(|profile| profile.validate().map(|()| profile));
         profile.map(|profile| Profile { text: text.into(), ..profile }).map_err(|fault| ProfileError::at(text, fault))
     }

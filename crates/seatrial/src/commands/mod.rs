@@ -2,6 +2,7 @@
 
 mod explain;
 mod plan;
+mod profile;
 
 use anyhow::Result;
 
@@ -11,6 +12,9 @@ pub enum Command {
     Plan(Box<plan::PlanArgs>),
     /// Describe a rule, or list them all
     Explain(explain::ExplainArgs),
+    /// List, show or check operator profiles
+    #[command(subcommand)]
+    Profile(profile::ProfileCommand),
 }
 
 /// How a command that did its job came out.
@@ -25,6 +29,7 @@ impl Command {
         match self {
             Command::Plan(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Profile(command) => command.run(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod files;
 mod location;
 mod manifests;
+mod profiles;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use seatrial_model::yaml::{Misread, Outline};
 use seatrial_plan::{Finding, Outcome, Rule, Severity};
 
 pub use files::SourceFile;
+pub use profiles::{ProfileArgs, load_profiles};
 
 /// Everything that was read. A manifest's `origin` is an index into it.
 #[derive(Default)]

@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use seatrial_plan::profile::{Profile, Profiles};
+
+use super::Verdict;
+use crate::input::{ProfileArgs, load_profiles};
+use crate::output::print;
+use crate::output::style::{BOLD, RED, printable, printable_lines};
+
+#[derive(clap::Subcommand)]
+pub enum ProfileCommand {
+    /// List the profiles, with their kinds and the operator versions that they were written for
+    List(ProfileArgs),
+    /// Print a profile's file
+    Show {
+        /// A name from `seatrial profile list`
+        name: String,
+        #[command(flatten)]
+        own: ProfileArgs,
+    },
+    /// Validate profiles and run their examples
+    Check {
+        /// Files or folders [default: the built-in profiles]
+        #[arg(value_name = "PATH")]
+        sources: Vec<PathBuf>,
+    },
+    /// Print the JSON Schema of a profile file
+    Schema,
+}
+
+impl ProfileCommand {
+    pub fn run(self) -> Result<Verdict> {
+        let text = match self {
+            ProfileCommand::List(own) => list(&own.read(&[])?),
+            ProfileCommand::Show { name, own } => {
+                let profiles = own.read(&[])?;
+                let profile = profiles.named(&name).map_err(|error| anyhow!(error))?;
+                profile.text.lines().map(|line| printable(line) + "\n").collect()
+            }
+            ProfileCommand::Check { sources } if sources.is_empty() => {
+                return check(Profiles::default().all().map(|profile| (profile.name.as_str(), profile)));
+            }
+            ProfileCommand::Check { sources } => {
+                let loaded = sources.iter().map(|source| load_profiles(source)).collect::<Result<Vec<_>>>()?;
+                return check(loaded.iter().flatten().map(|(file, profile)| (file.as_str(), profile)));
+            }
+            ProfileCommand::Schema => Profile::json_schema(),
+        };
+        print(&text)?;
+        Ok(Verdict::Passed)
+    }
+}
+
+fn list(profiles: &Profiles) -> String {
+    let row = |profile: &Profile| {
+        let versions = format!("{} to {}", profile.studied.oldest, profile.studied.newest);
+        [profile.name.clone(), profile.title.clone(), versions, Vec::from_iter(profile.kinds()).join(", ")]
+            .map(|cell| printable(&cell))
+    };
+    let heading = ["NAME", "OPERATOR", "VERSIONS", "KINDS"].map(String::from);
+    let rows: Vec<_> = [heading].into_iter().chain(profiles.all().map(row)).collect();
+    let [first, second, third] =
+        [0, 1, 2].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |[name, title, versions, kinds]: &[String; 4]| {
+        format!("{BOLD}{name:first$}{BOLD:#}  {title:second$}  {versions:third$}  {kinds}\n")
+    };
+    rows.iter().map(line).collect()
+}
+
+fn check<'a>(profiles: impl Iterator<Item = (&'a str, &'a Profile)>) -> Result<Verdict> {
+    let mut verdict = Verdict::Passed;
+    for (file, profile) in profiles {
+        let (file, checked) = (printable(file), profile.check());
+        for failure in &checked.failures {
+            print(&format!("{RED}failed{RED:#}: {file}:{}\n", printable_lines(&failure.to_string())))?;
+            verdict = Verdict::Failed;
+        }
+        let (passed, shown) = (checked.examples - checked.failures.len(), checked.claims - checked.claims_without_example);
+        print(&format!(
+            "{BOLD}{file}{BOLD:#}: {passed} of {} examples pass; {shown} of {} claims have one\n",
+            checked.examples, checked.claims
+        ))?;
+    }
+    Ok(verdict)
+}
