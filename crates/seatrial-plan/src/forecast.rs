@@ -102,7 +102,19 @@ impl<'a> Forecast<'a> {
             after.insert(change.fresh.clone());
         }
         let (references, selection, operators) = Default::default();
-        Forecast { references, selection, operators, update, changes, before, after, stranded, blockers, doubts, positions }
+        Forecast {
+            references,
+            selection,
+            operators,
+            update,
+            changes,
+            before,
+            after,
+            stranded,
+            blockers,
+            doubts,
+            positions,
+        }
     }
 
     pub fn change(&self, id: &ObjectId) -> Option<&Change<'a>> {

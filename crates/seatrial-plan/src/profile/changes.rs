@@ -21,7 +21,8 @@ pub(super) fn between(before: &Value, after: &Value, keys: &[(&str, &str)]) -> V
 }
 
 fn declared(resource: &Value) -> Value {
-    let own = |(key, _): &(&seatrial_model::Text, &Value)| !matches!(&***key, "apiVersion" | "kind" | "metadata" | "status");
+    let own =
+        |(key, _): &(&seatrial_model::Text, &Value)| !matches!(&***key, "apiVersion" | "kind" | "metadata" | "status");
     let mut declared: Value = resource.entries().filter(own).map(|(key, value)| (key.clone(), value.clone())).collect();
     for field in ["labels", "annotations"] {
         declared.entry("metadata").set(field, resource["metadata"][field].clone());

@@ -10,22 +10,13 @@ use seatrial_model::cel::Expression;
 use serde::Deserialize;
 
 /// What an expression sees of the resource and the cluster.
-pub(super) const RESOURCE_VARIABLES: [&str; 10] = [
-    "before",
-    "after",
-    "changed",
-    "operator",
-    "children",
-    "lacking",
-    "arrived",
-    "others",
-    "fixedClasses",
-    "apiGroups",
-];
+pub(super) const RESOURCE_VARIABLES: [&str; 10] =
+    ["before", "after", "changed", "operator", "children", "lacking", "arrived", "others", "fixedClasses", "apiGroups"];
 /// What it also sees of the field that a claim's path matched.
 pub(super) const FIELD_VARIABLES: [&str; 6] = ["old", "new", "path", "key", "oldEntry", "newEntry"];
 /// CEL's types and libraries, which parse as variables.
-const BUILT_IN: &str = "bool bytes double format int ip list lists map null_type optional sets string strings type uint";
+const BUILT_IN: &str =
+    "bool bytes double format int ip list lists map null_type optional sets string strings type uint";
 
 /// An expression in CEL, with the Kubernetes libraries.
 #[derive(Debug, Deserialize, JsonSchema)]

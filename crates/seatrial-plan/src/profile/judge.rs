@@ -72,14 +72,17 @@ impl<'a> Surroundings<'a> {
         for era in &eras {
             let holding = |claims: &'a [Claim]| claims.iter().filter(|claim| claim.versions.contains(era.since));
             match event {
-                Event::Create => drop(trial.match_fields(holding(&resource.edits).filter(|claim| claim.on_create), *era)),
+                Event::Create => {
+                    drop(trial.match_fields(holding(&resource.edits).filter(|claim| claim.on_create), *era))
+                }
                 Event::Edit => {
                     let open = trial.match_fields(holding(&resource.edits), *era);
                     trial.leave_uncovered(open);
                     holding(&resource.apart).for_each(|claim| trial.match_apart(claim, *era));
                 }
                 Event::Upgrade(from) => {
-                    let claims = holding(&resource.upgrades).filter(|claim| from.is_none_or(|from| claim.from.contains(from)));
+                    let claims =
+                        holding(&resource.upgrades).filter(|claim| from.is_none_or(|from| claim.from.contains(from)));
                     trial.match_first(claims, Section::Upgrades, *era);
                 }
                 Event::Removal => trial.match_first(holding(&resource.removal), Section::Removal, *era),

@@ -38,7 +38,11 @@ impl Profiles {
         for manifest in manifests {
             let id = ObjectId::of(manifest);
             if let Some((profile, resource)) = self.resource(&id.group, &id.kind) {
-                wanted.extend(around(profile, resource, Some(if id.namespace.is_empty() { namespace } else { &id.namespace })));
+                wanted.extend(around(
+                    profile,
+                    resource,
+                    Some(if id.namespace.is_empty() { namespace } else { &id.namespace }),
+                ));
             }
             for profile in self.run_by(manifest) {
                 for resource in profile.resources.iter().filter(|resource| !resource.upgrades.is_empty()) {
@@ -62,15 +66,23 @@ impl Profiles {
                 continue;
             };
             let shortfalls = Surroundings::new(profile, resource, &all, None).shortfalls(stored);
-            for shortfall in shortfalls.into_iter().filter(|shortfall| shortfall.path.find(&manifest.object).is_some()) {
+            for shortfall in shortfalls.into_iter().filter(|shortfall| shortfall.path.find(&manifest.object).is_some())
+            {
                 let (path, child) = (&shortfall.path, &shortfall.child);
-                let mut finding = Finding::new(Severity::Error, Outcome::Diverges, format!("{child} lacks what {path} of {id} declares"))
-                    .about_stored(&id, stored)
-                    .written_at(manifest, path)
-                    .evidence(Evidence::Profile)
-                    .label("stored, and not carried out")
-                    .why(format!("It should show in {}. {} has not put it there.", shortfall.at, profile.title))
-                    .fix(format!("If the operator is not still at work, see what `seatrial profile show {}` says of this field.", profile.name));
+                let mut finding = Finding::new(
+                    Severity::Error,
+                    Outcome::Diverges,
+                    format!("{child} lacks what {path} of {id} declares"),
+                )
+                .about_stored(&id, stored)
+                .written_at(manifest, path)
+                .evidence(Evidence::Profile)
+                .label("stored, and not carried out")
+                .why(format!("It should show in {}. {} has not put it there.", shortfall.at, profile.title))
+                .fix(format!(
+                    "If the operator is not still at work, see what `seatrial profile show {}` says of this field.",
+                    profile.name
+                ));
                 finding.path = Some(shortfall.path);
                 findings.push(not_carried_out::RULE.raise(finding));
             }

@@ -55,7 +55,11 @@ impl Profile {
 
     fn validate(&self) -> Result<(), Fault> {
         let is_slug = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
-        require(!self.name.is_empty() && self.name.chars().all(is_slug), Path::of("name"), "use letters, digits and `-`")?;
+        require(
+            !self.name.is_empty() && self.name.chars().all(is_slug),
+            Path::of("name"),
+            "use letters, digits and `-`",
+        )?;
         require(self.studied.oldest <= self.studied.newest, Path::of("studied"), "`oldest` is after `newest`")?;
         for (index, image) in self.operator.images.iter().enumerate() {
             let is_name = !image.is_empty() && super::operator::split_image(image).0 == image;
@@ -131,7 +135,11 @@ impl Resource {
             let mut kinds = self.children.iter().flat_map(|children| &children.kinds);
             let is_child = kinds.any(|kind| split_kind(kind).1 == reach.child);
             require(is_child, at.field("child"), "this kind is not in `children.kinds`")?;
-            require(!reach.path.has_wildcard() && !reach.at.has_wildcard(), at, "`path` and `at` must each name one field")?;
+            require(
+                !reach.path.has_wildcard() && !reach.at.has_wildcard(),
+                at,
+                "`path` and `at` must each name one field",
+            )?;
         }
         self.claims().try_for_each(|(section, index, claim)| {
             self.validate_claim(claim, section, &at.field(section.key()).index(index))
@@ -151,12 +159,23 @@ impl Resource {
         }
         for (field, patterns) in [("paths", &claim.paths), ("then", &claim.then)] {
             if let Some(index) = patterns.iter().position(|pattern| has_fields && pattern.has_index()) {
-                return Err((at.field(field).index(index), "enter a list by a key, as in `[name]`, or name it whole".into()));
+                return Err((
+                    at.field(field).index(index),
+                    "enter a list by a key, as in `[name]`, or name it whole".into(),
+                ));
             }
         }
         let needs_fix = claim.level() > Level::Note && claim.effect != super::Effect::Rolls;
-        require(!needs_fix || !claim.fix.is_empty(), at.clone(), "missing field `fix`: a warning or an error needs a way out")?;
-        require(claim.examples.is_empty() || self.sample.has("kind"), at.field("examples"), "examples need a `sample` resource")?;
+        require(
+            !needs_fix || !claim.fix.is_empty(),
+            at.clone(),
+            "missing field `fix`: a warning or an error needs a way out",
+        )?;
+        require(
+            claim.examples.is_empty() || self.sample.has("kind"),
+            at.field("examples"),
+            "examples need a `sample` resource",
+        )?;
         let variables = if has_fields { all_variables() } else { RESOURCE_VARIABLES.to_vec() };
         check_variables(claim.when.as_ref(), &variables, &self.named, at.field("when"))
     }

@@ -56,7 +56,8 @@ impl Profile {
 
     /// In doubt, it does.
     pub(super) fn watches(&self, operator: &Installed<'_>, namespace: &str) -> bool {
-        let variables = [("workload", operator.workload), ("env", &operator.env), ("resourceNamespace", &namespace.into())];
+        let variables =
+            [("workload", operator.workload), ("env", &operator.env), ("resourceNamespace", &namespace.into())];
         self.operator.watches.as_ref().is_none_or(|condition| condition.evaluate(&variables) != Ok(false.into()))
     }
 

@@ -48,7 +48,9 @@ impl Outlook {
         let (mut outlook, mut views) = (Outlook::default(), Views { forecast, known: Vec::new() });
         let is_custom = |id: &ObjectId| forecast.update.catalog.versions(&id.group, &id.kind).next().is_none();
         let mut upgraded: Vec<(&Profile, &Change<'_>)> = Vec::new();
-        for change in forecast.changes.iter().filter(|change| !matches!(change.action, Action::Unchanged | Action::Reject)) {
+        for change in
+            forecast.changes.iter().filter(|change| !matches!(change.action, Action::Unchanged | Action::Reject))
+        {
             if is_custom(&change.id) {
                 outlook.judge_change(&mut views, change);
                 continue;
@@ -67,7 +69,11 @@ impl Outlook {
 
     /// The findings of claims with these effects.
     pub fn findings(&self, effects: &[Effect]) -> Vec<Finding> {
-        self.findings.iter().filter(|(effect, _)| effects.contains(effect)).map(|(_, finding)| finding.clone()).collect()
+        self.findings
+            .iter()
+            .filter(|(effect, _)| effects.contains(effect))
+            .map(|(_, finding)| finding.clone())
+            .collect()
     }
 
     /// The resources that have a note for an edit that no profile covers.
@@ -113,9 +119,11 @@ impl Outlook {
         for resource in profile.resources.iter().filter(|resource| !resource.upgrades.is_empty()) {
             let view = views.of(profile, resource);
             for (id, before) in resource.kinds.iter().flat_map(|kind| forecast.before.of_kind(&resource.group, kind)) {
-                let new = profile.acting(&view.operators, &id.namespace).filter(|new| profile.watches(new, &id.namespace));
+                let new =
+                    profile.acting(&view.operators, &id.namespace).filter(|new| profile.watches(new, &id.namespace));
                 let (Some(new), Some(after)) = (new, forecast.after.get(id)) else { continue };
-                let Some(from) = replaced(profile.acting(&old, &id.namespace), new, written_by(resource, before)) else {
+                let Some(from) = replaced(profile.acting(&old, &id.namespace), new, written_by(resource, before))
+                else {
                     continue;
                 };
                 met_any = true;

@@ -217,7 +217,10 @@ mod tests {
         assert_eq!(site("spec.pools[name]").unwrap(), "spec.pools[name=a]");
         assert_eq!(site("spec.pools[name=a].*").unwrap(), r#"spec.pools[name=a]["x.y"]"#);
         assert_eq!(site("spec.**").unwrap(), changed.to_string());
-        assert_eq!([site("spec.pools[id]"), site("spec.pools[name=b]"), site("spec.pools[name].*.z.z")], [None, None, None]);
+        assert_eq!(
+            [site("spec.pools[id]"), site("spec.pools[name=b]"), site("spec.pools[name].*.z.z")],
+            [None, None, None]
+        );
     }
 
     #[test]

@@ -54,10 +54,12 @@ impl Occasion<'_> {
             &self.source(verdict),
         ];
         let why = Vec::from_iter(why.into_iter().filter(|sentence| !sentence.is_empty())).join(" ");
-        let fix = if is_downtime && claim.fix.is_empty() { "Choose the moment, or add instances first." } else { &claim.fix };
+        let fix =
+            if is_downtime && claim.fix.is_empty() { "Choose the moment, or add instances first." } else { &claim.fix };
         let message = format!("{}: {} {}", self.id, self.cause(verdict), self.filled(claim.predicate()));
         let path = verdict.fields.first().map(|changed| common_part(changed)).unwrap_or_default();
-        let finding = Finding::new(severity, outcome, message).why(self.filled(&why)).fix(self.filled(fix)).label(label);
+        let finding =
+            Finding::new(severity, outcome, message).why(self.filled(&why)).fix(self.filled(fix)).label(label);
         self.placed(finding, path)
     }
 
@@ -66,7 +68,8 @@ impl Occasion<'_> {
         if !matches!(self.event, Event::Upgrade(_)) {
             return finding.at(self.change, path);
         }
-        let mut finding = finding.at(self.change, image_path(self.profile, self.change)).about_stored(self.id, self.stored);
+        let mut finding =
+            finding.at(self.change, image_path(self.profile, self.change)).about_stored(self.id, self.stored);
         finding.path = Some(path).filter(|path| !path.is_empty());
         finding.label("the operator's version changes here")
     }
@@ -95,7 +98,10 @@ impl Occasion<'_> {
                 format!("The old version is not known; this holds for one {}.", verdict.claim.from)
             }
             Some(version) if version < studied.oldest || version > studied.newest => {
-                format!("The profile was written for {} to {}, and {version} may differ.", studied.oldest, studied.newest)
+                format!(
+                    "The profile was written for {} to {}, and {version} may differ.",
+                    studied.oldest, studied.newest
+                )
             }
             Some(_) => String::new(),
         }
@@ -140,7 +146,10 @@ pub(super) fn unprofiled(forecast: &Forecast<'_>, change: &Change<'_>) -> Option
     let edited = change.edits.iter().map(|edit| &edit.path).filter(|path| !path.is_under("metadata"));
     let first = edited.clone().next()?.clone();
     let why = format!("No profile covers {} in {}.", change.id.kind, change.id.group);
-    Some(unknown(forecast, &change.id, &change.after, &format!("the edit of {}", listed(edited)), &why).at(change, first))
+    Some(
+        unknown(forecast, &change.id, &change.after, &format!("the edit of {}", listed(edited)), &why)
+            .at(change, first),
+    )
 }
 
 fn unknown(forecast: &Forecast<'_>, id: &ObjectId, stored: &Value, what: &str, why: &str) -> Finding {
@@ -154,8 +163,10 @@ fn unknown(forecast: &Forecast<'_>, id: &ObjectId, stored: &Value, what: &str, w
 }
 
 pub(super) fn no_resources_in_sight(profile: &Profile, workload: &Change<'_>) -> Finding {
-    let kinds = profile.resources.iter().filter(|resource| !resource.upgrades.is_empty()).flat_map(|resource| &resource.kinds);
-    let message = format!("{} changes version, and none of the resources that it manages is among the inputs", profile.title);
+    let kinds =
+        profile.resources.iter().filter(|resource| !resource.upgrades.is_empty()).flat_map(|resource| &resource.kinds);
+    let message =
+        format!("{} changes version, and none of the resources that it manages is among the inputs", profile.title);
     Finding::new(Severity::Note, Outcome::Unknown, message)
         .at(workload, image_path(profile, workload))
         .evidence(Evidence::Profile)
@@ -170,7 +181,8 @@ fn image_path(profile: &Profile, workload: &Change<'_>) -> Path {
 
 fn common_part(paths: &[Path]) -> Path {
     let Some((first, rest)) = paths.split_first() else { return Path::default() };
-    let shared = first.0.iter().enumerate().take_while(|(at, step)| rest.iter().all(|path| path.0.get(*at) == Some(step)));
+    let shared =
+        first.0.iter().enumerate().take_while(|(at, step)| rest.iter().all(|path| path.0.get(*at) == Some(step)));
     Path(shared.map(|(_, step)| step.clone()).collect())
 }
 
@@ -178,7 +190,9 @@ fn common_part(paths: &[Path]) -> Path {
 fn field_with_parts(changed: &[Path]) -> String {
     let field = common_part(changed);
     let name = |path: &Path| match path.0.last() {
-        Some(entry @ seatrial_model::Step::Key(_)) => Path::default().field(path.last_field()).with(entry.clone()).to_string(),
+        Some(entry @ seatrial_model::Step::Key(_)) => {
+            Path::default().field(path.last_field()).with(entry.clone()).to_string()
+        }
         _ => path.last_field().into(),
     };
     if changed.len() > 1 { format!("{field} ({})", listed(changed.iter().map(name))) } else { field.to_string() }

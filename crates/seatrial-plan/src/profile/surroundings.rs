@@ -59,7 +59,8 @@ impl<'a> Surroundings<'a> {
             operators: objects.iter().filter_map(|object| profile.installed_by(object)).collect(),
             others: objects.iter().copied().filter(is_read).cloned().collect(),
             fixed_classes: fixed_classes(objects),
-            api_groups: api_groups.map_or(Value::Null, |groups| groups.iter().map(|group| Value::from(group.as_str())).collect()),
+            api_groups: api_groups
+                .map_or(Value::Null, |groups| groups.iter().map(|group| Value::from(group.as_str())).collect()),
             children,
         }
     }
@@ -72,7 +73,8 @@ impl<'a> Surroundings<'a> {
     fn reached<'s>(&'s self, owner: &'s Value, reach: &'s Reach) -> impl Iterator<Item = &'s Value> {
         let name = reach.named.as_ref().map(|name| name.replace("{name}", owner["metadata"]["name"].text()));
         self.children_of(owner).iter().copied().filter(move |child| {
-            child["kind"].text() == reach.child && name.as_ref().is_none_or(|name| name == child["metadata"]["name"].text())
+            child["kind"].text() == reach.child
+                && name.as_ref().is_none_or(|name| name == child["metadata"]["name"].text())
         })
     }
 
@@ -101,7 +103,8 @@ impl<'a> Surroundings<'a> {
                         let pair = inner.find(&actual).zip(path.join(&inner).find(before));
                         pair.is_some_and(|(actual, old)| changes::contains(actual, old, inner.last_field()))
                     };
-                    changes::contains(&actual, &reach.path.find(after), path.last_field()) && !removed.iter().any(lingers)
+                    changes::contains(&actual, &reach.path.find(after), path.last_field())
+                        && !removed.iter().any(lingers)
                 })
         };
         self.resource.reaches.iter().filter(has_arrived).map(|reach| reach.path.path()).collect()

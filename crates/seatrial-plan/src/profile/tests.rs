@@ -29,7 +29,11 @@ fn child(pod: &str) -> String {
 }
 
 fn manifests(texts: &[String], first_origin: usize) -> Vec<Manifest> {
-    texts.iter().enumerate().map(|(index, text)| Manifest::new(yaml::parse(text).unwrap(), first_origin + index)).collect()
+    texts
+        .iter()
+        .enumerate()
+        .map(|(index, text)| Manifest::new(yaml::parse(text).unwrap(), first_origin + index))
+        .collect()
 }
 
 fn profiles() -> Profiles {
@@ -39,7 +43,8 @@ fn profiles() -> Profiles {
 }
 
 fn update(old: &[String], new: &[String], state: &[String]) -> Update {
-    let mut update = Update::new(manifests(old, 0), manifests(new, 100), Settings::new(Applier::default()), Catalog::newest());
+    let mut update =
+        Update::new(manifests(old, 0), manifests(new, 100), Settings::new(Applier::default()), Catalog::newest());
     (update.state, update.profiles) = (manifests(state, 200), profiles());
     update
 }
@@ -97,7 +102,8 @@ fn a_default_or_another_spelling_is_no_edit() {
 #[test]
 fn rolling_a_single_instance_is_a_warning() {
     let severity = |replicas: u8| {
-        let plan = edit(&format!("{{replicas: {replicas}, image: a}}"), &format!("{{replicas: {replicas}, image: b}}"), &[]);
+        let plan =
+            edit(&format!("{{replicas: {replicas}, image: a}}"), &format!("{{replicas: {replicas}, image: b}}"), &[]);
         of_operators(&plan)[0].severity
     };
     assert_eq!([severity(1), severity(3)], [Severity::Warning, Severity::Note]);
@@ -123,7 +129,10 @@ fn an_upgrade_touches_the_stored_resources_that_the_operator_watches() {
     assert_eq!(upgrade("default", "1.0.0", "2.0.0"), ["warning operator-restarts "]);
     assert_eq!(upgrade("default", "2.0.0", "2.0.0-ubi"), [""; 0]);
     assert_eq!(upgrade("default", "2.0.0", "2.1.0"), ["note operator-unknown "]);
-    assert_eq!(upgrade("other", "1.0.0", "2.0.0"), ["note operator-unknown spec.template.spec.containers[name=main].image"]);
+    assert_eq!(
+        upgrade("other", "1.0.0", "2.0.0"),
+        ["note operator-unknown spec.template.spec.containers[name=main].image"]
+    );
 }
 
 #[test]
@@ -164,14 +173,20 @@ fn a_child_that_lacks_a_declared_value_fails_verification() {
         profiles().not_carried_out(&cluster, &declared, "default")
     };
     assert!(findings("{containers: [{name: side}, {name: db, image: i, resources: {limits: {cpu: '1'}}}]}").is_empty());
-    assert_eq!(findings("{containers: [{name: db}]}")[0].message, "StatefulSet w lacks what spec.pod of Widget w declares");
+    assert_eq!(
+        findings("{containers: [{name: db}]}")[0].message,
+        "StatefulSet w lacks what spec.pod of Widget w declares"
+    );
 }
 
 #[test]
 fn a_live_plan_reads_only_what_its_manifests_call_for() {
     let kinds = |text: String| {
         let wanted = profiles().wanted([&yaml::parse(&text).unwrap()], "shop");
-        wanted.iter().map(|wanted| format!("{} {}", wanted.kind, wanted.namespace.as_deref().unwrap_or("*"))).collect::<Vec<_>>()
+        wanted
+            .iter()
+            .map(|wanted| format!("{} {}", wanted.kind, wanted.namespace.as_deref().unwrap_or("*")))
+            .collect::<Vec<_>>()
     };
     assert_eq!(kinds(widget("{}")), ["Deployment *", "StatefulSet shop", "StorageClass *"]);
     assert_eq!(kinds(operator("ops", "1.0")), ["Deployment *", "StatefulSet *", "Widget *", "StorageClass *"]);

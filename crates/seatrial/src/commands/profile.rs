@@ -76,7 +76,8 @@ fn check<'a>(profiles: impl Iterator<Item = (&'a str, &'a Profile)>) -> Result<V
             print(&format!("{RED}failed{RED:#}: {file}:{}\n", printable_lines(&failure.to_string())))?;
             verdict = Verdict::Failed;
         }
-        let (passed, shown) = (checked.examples - checked.failures.len(), checked.claims - checked.claims_without_example);
+        let (passed, shown) =
+            (checked.examples - checked.failures.len(), checked.claims - checked.claims_without_example);
         print(&format!(
             "{BOLD}{file}{BOLD:#}: {passed} of {} examples pass; {shown} of {} claims have one\n",
             checked.examples, checked.claims

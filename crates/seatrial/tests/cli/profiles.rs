@@ -14,7 +14,9 @@ fn documented_profile() -> String {
 }
 
 fn cache(size: &str) -> String {
-    format!("apiVersion: cache.example.com/v1\nkind: Cache\nmetadata: {{name: sessions}}\nspec:\n  storage: {{size: {size}}}\n")
+    format!(
+        "apiVersion: cache.example.com/v1\nkind: Cache\nmetadata: {{name: sessions}}\nspec:\n  storage: {{size: {size}}}\n"
+    )
 }
 
 fn grown_cache() -> Folder {
@@ -61,7 +63,8 @@ fn a_broken_profile_or_version_is_an_error_that_names_it() {
 
 #[test]
 fn a_failing_example_fails_the_check() {
-    let ran = Folder::new().with("cache.yaml", documented_profile().replace("512Mi", "8Gi")).run("profile check cache.yaml");
+    let ran =
+        Folder::new().with("cache.yaml", documented_profile().replace("512Mi", "8Gi")).run("profile check cache.yaml");
     assert!(ran.code == 1 && ran.out.contains("not its own"), "{}", ran.out);
 }
 
