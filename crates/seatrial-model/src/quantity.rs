@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Value;
+use crate::{Text, Value};
 
 const NANO: i128 = 1_000_000_000;
 const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
@@ -36,21 +36,16 @@ impl Quantity {
         if text.is_empty() {
             return None;
         }
-        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let (number, suffix) =
-            unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let (whole, fraction, suffix) = split(text);
         let fraction = fraction.trim_end_matches('0');
         let mut digits: i128 = 0;
         for digit in whole.chars().chain(fraction.chars()) {
             digits = digits.checked_mul(10)?.checked_add(digit.to_digit(10)?.into())?;
         }
-        let (notation, twos, tens) = if let Some(rank) = DECIMAL.iter().position(|unit| *unit == suffix) {
-            (Notation::Decimal, 0, rank as i64 * 3 - 9)
-        } else if let Some(rank) = BINARY.iter().position(|unit| *unit == suffix) {
-            (Notation::Binary, rank * 10, 0)
-        } else {
-            (Notation::Exponent, 0, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into())
+        let (notation, twos, tens) = match BINARY.iter().position(|unit| *unit == suffix) {
+            Some(rank @ 1..) => (Notation::Binary, rank * 10, 0),
+            _ if DECIMAL.contains(&suffix) => (Notation::Decimal, 0, power_of_ten(suffix)?),
+            _ => (Notation::Exponent, 0, power_of_ten(suffix)?),
         };
         let scaled = digits.saturating_mul(1 << twos);
         let shift = tens + 9 - fraction.len() as i64;
@@ -110,7 +105,37 @@ impl fmt::Display for Quantity {
 
 /// The spelling that the server returns for a quantity, or `None` if it is none.
 pub(crate) fn canonical(value: &Value) -> Option<Value> {
-    Quantity::of(value).map(|quantity| Value::Str(smol_str::format_smolstr!("{quantity}")))
+    let quantity = Quantity::of(value)?;
+    let written = value.as_str().map_or_else(|| value.to_json().into(), |text| Text::from(text.trim()));
+    Some(Value::Str(if passes_for_canonical(&written) { written } else { smol_str::format_smolstr!("{quantity}") }))
+}
+
+/// Whether the server keeps the text as it is written. Its test is a quick one, which `1.125` and `+1Gi` pass too.
+fn passes_for_canonical(text: &str) -> bool {
+    let (whole, fraction, suffix) = split(text);
+    let whole = whole.trim_start_matches('0');
+    if let Some(rank) = BINARY.iter().position(|unit| !unit.is_empty() && *unit == suffix) {
+        return fraction.is_empty()
+            && whole.len() + rank * 3 <= 14
+            && whole.parse::<u64>().is_ok_and(|amount| amount % 8 != 0);
+    }
+    let scale = power_of_ten(suffix).unwrap_or(0) - fraction.len() as i64;
+    let digits = [whole, fraction].concat();
+    !whole.is_empty() && digits.len() <= 18 && !digits.ends_with("000") && scale >= -9 && scale % 3 == 0
+}
+
+/// The digits before and after the point, and the unit.
+fn split(text: &str) -> (&str, &str, &str) {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (number, suffix) =
+        unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    (whole, fraction, suffix)
+}
+
+fn power_of_ten(suffix: &str) -> Option<i64> {
+    let by_unit = DECIMAL.iter().position(|unit| *unit == suffix).map(|rank| rank as i64 * 3 - 9);
+    by_unit.or_else(|| Some(suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into()))
 }
 
 impl PartialEq for Quantity {
@@ -145,6 +170,8 @@ mod tests {
             ("0.5Ki", "512"),
             ("-1.0k", "-1k"),
             ("0.1n", "1n"),
+            ("1.125", "1.125"),
+            ("+1Gi", "+1Gi"),
         ];
         for (written, stored) in pairs {
             assert_eq!(canonical(&written.into()), Some(stored.into()), "{written}");

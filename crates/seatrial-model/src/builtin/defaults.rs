@@ -74,11 +74,12 @@ fn derive(type_name: &str, value: &mut Value, minor: u32) {
 }
 
 fn round_up(value: &mut Value, field: &str) {
-    // In canonical form, only these spellings can be finer than a thousandth.
-    let is_fine = |amount: &Value| amount.text().ends_with(['u', 'n']) || amount.text().contains("e-");
-    if value[field].entries().any(|(_, amount)| is_fine(amount)) {
-        let round = |amount: &Value| Quantity::of(amount).map(|amount| amount.round_up_to_milli().to_string().into());
-        let rounded = value[field].entries().map(|(name, amount)| (name.clone(), round(amount).unwrap_or_default()));
+    let finer = |amount: &Value| Quantity::of(amount).filter(|amount| amount.round_up_to_milli() != *amount);
+    if value[field].entries().any(|(_, amount)| finer(amount).is_some()) {
+        let round = |amount: &Value| {
+            finer(amount).map_or_else(|| amount.clone(), |fine| fine.round_up_to_milli().to_string().into())
+        };
+        let rounded = value[field].entries().map(|(name, amount)| (name.clone(), round(amount)));
         value.set(field, rounded.collect::<Value>());
     }
 }

@@ -117,8 +117,9 @@ impl<'a> Endpoint<'a> {
             problems.push(Problem::new(Cause::MissingNamespace, Path::of("metadata.namespace"), detail));
         }
         let kept = stored.unwrap_or(&Value::Null);
+        let mut unchecked = placeholder::excuse(&mut problems, &[body]);
         if let Some(stored) = stored {
-            problems.extend(stale_precondition(&object["metadata"], &stored["metadata"]));
+            check_preconditions(&object["metadata"], &stored["metadata"], &mut problems, &mut unchecked);
         }
         for name in SERVER_SET {
             if object["metadata"].get(name) != kept["metadata"].get(name) {
@@ -128,7 +129,6 @@ impl<'a> Endpoint<'a> {
         if self.has_status() {
             carry_over(&mut object, kept, "status");
         }
-        let mut unchecked = placeholder::excuse(&mut problems, &[body]);
         if problems.is_empty() {
             let review = self.admit(&mut object, stored);
             problems = review.problems;
@@ -159,13 +159,24 @@ fn carry_over(target: &mut Value, source: &Value, name: &str) {
 }
 
 /// A manifest that was saved from a cluster carries a version and a uid, which the server takes as conditions.
-fn stale_precondition(sent: &Value, stored: &Value) -> Option<Problem> {
-    let name = ["resourceVersion", "uid"]
-        .into_iter()
-        .find(|name| sent.has(name) && stored.has(name) && sent[name] != stored[name])?;
-    Some(Problem::new(
-        Cause::Denied,
-        Path::of("metadata").field(name),
-        "is not the stored object's, so the server takes the write for a stale one",
-    ))
+fn check_preconditions(sent: &Value, stored: &Value, problems: &mut Vec<Problem>, unchecked: &mut Vec<Unchecked>) {
+    let Some(name) = ["resourceVersion", "uid"].into_iter().find(|name| sent.has(name) && sent[name] != stored[name])
+    else {
+        return;
+    };
+    let path = Path::of("metadata").field(name);
+    if stored.has(name) {
+        problems.push(Problem::new(
+            Cause::Denied,
+            path,
+            "is not the stored object's, so the server takes the write for a stale one",
+        ));
+    } else {
+        let what = format!("{path} is set, so the server refuses the write unless the stored object has the same one.");
+        unchecked.push(Unchecked {
+            path,
+            what,
+            needs: "Remove it from the manifest, or pass the stored object with --state.".into(),
+        });
+    }
 }

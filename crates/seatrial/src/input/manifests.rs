@@ -72,13 +72,13 @@ pub fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
     Ok(ParsedFile { file, documents, skipped: false })
 }
 
-/// A document as Helm passes it on when it is a template's whole output. Only a closing `|+` scalar can tell.
+/// A document as Helm passes it on when it is a template's whole output. Only a closing block scalar can tell.
 fn as_sent(document: &str, applier: Applier) -> Cow<'_, str> {
     match applier {
-        _ if !applier.is_helm() || !document.contains("|+") && !document.contains(">+") => document.into(),
-        Applier::Helm3 => format!("{}\n", document.trim_end()).into(),
+        Applier::Helm3 if document.trim_end().len() + 1 < document.len() => format!("{}\n", document.trim_end()).into(),
         // Helm 4 keeps the template's last line break, and adds one.
-        _ => format!("{document}\n\n").into(),
+        Applier::Helm4 if document.contains("|+") || document.contains(">+") => format!("{document}\n\n").into(),
+        _ => document.into(),
     }
 }
 

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: conf
+  labels: {a: b}
+  annotations: {c: d}
+

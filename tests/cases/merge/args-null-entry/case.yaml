@@ -1,0 +1,1 @@
+title: An args list gains a null entry

@@ -1,0 +1,1 @@
+title: An autoscaler with a memory metric moves back to v1

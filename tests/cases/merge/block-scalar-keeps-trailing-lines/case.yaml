@@ -1,0 +1,1 @@
+title: A closing block scalar keeps its trailing line breaks

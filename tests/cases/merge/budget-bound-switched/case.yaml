@@ -1,0 +1,1 @@
+title: 'Harmless: a budget moves from minAvailable to maxUnavailable'

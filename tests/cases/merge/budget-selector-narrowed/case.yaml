@@ -1,0 +1,1 @@
+title: A budget's selector loses a label

@@ -1,0 +1,1 @@
+title: 'Harmless: a ClusterRole gains a namespace'

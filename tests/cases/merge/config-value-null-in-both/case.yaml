@@ -1,0 +1,1 @@
+title: A ConfigMap has a null value in both versions

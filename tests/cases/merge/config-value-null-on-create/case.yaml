@@ -1,0 +1,1 @@
+title: A new ConfigMap has a null value

@@ -1,0 +1,1 @@
+title: A DaemonSet moves from the default strategy to OnDelete

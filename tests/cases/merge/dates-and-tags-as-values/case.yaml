@@ -1,0 +1,1 @@
+title: 'Harmless: dates, sexagesimals and tagged scalars stay text'

@@ -1,0 +1,1 @@
+title: A node selector is written as an empty list

@@ -1,0 +1,1 @@
+title: Tolerations are written as an empty map

@@ -1,0 +1,1 @@
+title: An env var loses its name

@@ -1,0 +1,1 @@
+title: An env list gains a null entry

@@ -1,0 +1,18 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: app
+spec:
+  selector:
+    matchLabels: {app: app}
+  template:
+    metadata:
+      labels: {app: app}
+    spec:
+      containers:
+        - name: app
+          image: example/app:1.0
+          env:
+            - {name: N, value: "0"}
+            - {name: M, value: "2"}
+            - {name: A, value: "1"}

@@ -1,0 +1,1 @@
+title: 'Harmless: an env value becomes null'

@@ -1,0 +1,1 @@
+title: An object that exists with other values joins the manifests

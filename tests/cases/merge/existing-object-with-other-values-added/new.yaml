@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: conf
+
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: two
+data: {a: c}

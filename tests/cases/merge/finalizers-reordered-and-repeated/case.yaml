@@ -1,0 +1,1 @@
+title: Finalizers are reordered and one is repeated

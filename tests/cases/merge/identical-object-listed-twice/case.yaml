@@ -1,0 +1,1 @@
+title: An existing object is listed twice, identically

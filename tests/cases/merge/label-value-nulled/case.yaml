@@ -1,0 +1,1 @@
+title: A label value becomes null

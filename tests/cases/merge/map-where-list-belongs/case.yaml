@@ -1,0 +1,1 @@
+title: An env list is written as a map

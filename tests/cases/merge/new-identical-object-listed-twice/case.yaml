@@ -1,0 +1,1 @@
+title: A new object is listed twice, identically

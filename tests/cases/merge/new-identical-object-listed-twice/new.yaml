@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: conf
+
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: two
+
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: two
+

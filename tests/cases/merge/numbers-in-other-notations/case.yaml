@@ -1,0 +1,1 @@
+title: 'Harmless: numbers are written as floats, in hex and with underscores'

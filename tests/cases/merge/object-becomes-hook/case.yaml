@@ -1,0 +1,1 @@
+title: An ordinary object becomes a Helm hook

@@ -1,0 +1,1 @@
+title: An object is listed twice with different keys in both versions

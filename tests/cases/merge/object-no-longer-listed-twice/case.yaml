@@ -1,0 +1,1 @@
+title: An object that was listed twice is now listed once

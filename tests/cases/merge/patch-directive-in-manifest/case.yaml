@@ -1,0 +1,1 @@
+title: A manifest deletes an env var with a patch directive

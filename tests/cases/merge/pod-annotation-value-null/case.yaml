@@ -1,0 +1,1 @@
+title: A pod annotation is added with a null value

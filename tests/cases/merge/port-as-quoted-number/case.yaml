@@ -1,0 +1,1 @@
+title: A container port is quoted

@@ -1,0 +1,1 @@
+title: Quantities are written with a sign, trailing zeros and an exponent

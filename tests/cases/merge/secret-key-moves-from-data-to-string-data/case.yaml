@@ -1,0 +1,1 @@
+title: 'Harmless: a key moves from data to stringData'

@@ -1,0 +1,1 @@
+title: A key is in both data and stringData

@@ -1,0 +1,1 @@
+title: 'Harmless: both versions have an empty clusterIP'

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  clusterIP: ""
+  ports: [{port: 80}]

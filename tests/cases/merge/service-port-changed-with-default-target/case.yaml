@@ -1,0 +1,1 @@
+title: 'Harmless: a Service port with a defaulted target is renumbered'

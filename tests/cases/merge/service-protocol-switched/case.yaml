@@ -1,0 +1,1 @@
+title: 'Harmless: a Service port moves from TCP to UDP'

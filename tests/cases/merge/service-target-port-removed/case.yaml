@@ -1,0 +1,1 @@
+title: 'Harmless: a targetPort is removed and falls back to the port'

@@ -1,0 +1,1 @@
+title: 'Harmless: a generated manifest has a null timestamp and an empty status'

@@ -1,0 +1,1 @@
+title: A Deployment becomes Recreate with rollingUpdate set to null

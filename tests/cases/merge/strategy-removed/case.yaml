@@ -1,0 +1,1 @@
+title: 'Harmless: a Recreate strategy is removed'

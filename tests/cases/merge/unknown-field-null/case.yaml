@@ -1,0 +1,1 @@
+title: A misspelled field is added with no value

@@ -1,0 +1,2 @@
+title: A misspelled block changes between two Helm 3 releases
+appliers: [helm3]

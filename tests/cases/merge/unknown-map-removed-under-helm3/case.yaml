@@ -1,0 +1,2 @@
+title: 'Harmless: a misspelled block is removed'
+appliers: [helm3]

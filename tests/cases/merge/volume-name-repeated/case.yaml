@@ -1,0 +1,1 @@
+title: A second volume of the same name is added
