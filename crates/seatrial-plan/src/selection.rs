@@ -32,7 +32,7 @@ pub(crate) struct Pods {
 }
 
 impl Pods {
-    fn of(cluster: &Cluster) -> Pods {
+    pub fn of(cluster: &Cluster) -> Pods {
         let mut pods = Pods::default();
         for (id, object) in cluster.objects() {
             // A custom resource with a pod template, such as a Rollout, may take over from a Deployment.

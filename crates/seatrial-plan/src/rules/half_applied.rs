@@ -1,7 +1,10 @@
+use seatrial_model::{Cluster, ObjectId};
+
 use super::{Check, Rule};
 use crate::change::{Action};
 use crate::forecast::{Forecast};
 use crate::{Finding, Outcome, Severity};
+use crate::selection::{Pods, SERVICE};
 use crate::words::{listed, counted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -9,7 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A failed run leaves some objects updated and others not",
     explanation: "\
 No applier is atomic. kubectl carries on after a refusal. Helm carries on after a refused update, stops at a refused
-creation, deletes nothing, and marks the release as failed. The cluster then runs a mix of both versions.
+creation, deletes nothing, and marks the release as failed. The cluster then runs a mix of both versions. The
+finding is a warning where that mix leaves a Service without pods.
 
 Fix the refusals before the run. `helm upgrade --atomic` (Helm 4: `--rollback-on-failure`) rolls back afterwards, but
 pods that restarted in between restart again.",
@@ -17,9 +21,7 @@ pods that restarted in between restart again.",
 };
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
-    if forecast.stranded.is_none() {
-        return Vec::new();
-    }
+    let Some(stranded) = &forecast.stranded else { return Vec::new() };
     let pending = forecast.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update | Action::Delete));
     let (blocked, made): (Vec<_>, Vec<_>) = pending.partition(|change| forecast.is_blocked(change));
     if made.is_empty() {
@@ -29,6 +31,19 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     if !blocked.is_empty() {
         why += &format!(" It does not get to {}.", listed(blocked.iter().map(|change| &change.id)));
     }
+    let cut_off = cut_off(forecast, stranded);
+    if !cut_off.is_empty() {
+        why += &format!(" That leaves {} selecting no pod.", listed(&cut_off));
+    }
+    let severity = if cut_off.is_empty() { Severity::Note } else { Severity::Warning };
     let message = format!("{} will fail with {} already changed", forecast.applier_name(), counted(made.len(), "object"));
-    vec![Finding::new(Severity::Note, Outcome::Rejected, message).why(why).fix("Fix the refusals first, so that the update goes in whole.")]
+    vec![Finding::new(severity, Outcome::Rejected, message).why(why).fix("Fix the refusals first, so that the update goes in whole.")]
+}
+
+/// The Services that have pods before and after the whole update, and none in between.
+fn cut_off<'a>(forecast: &Forecast<'_>, stranded: &'a Cluster) -> Vec<&'a ObjectId> {
+    let (pods, stranded_pods) = (forecast.selection(), Pods::of(stranded));
+    let is_served = |pods: &Pods, cluster: &Cluster, id| cluster.get(id).is_some_and(|service| !pods.selected_by(id, service).is_empty());
+    let services = stranded.of_kind(SERVICE.0, SERVICE.1).map(|(id, _)| id);
+    services.filter(|id| is_served(&pods.before, &forecast.before, id) && is_served(&pods.after, &forecast.after, id) && !is_served(&stranded_pods, stranded, id)).collect()
 }

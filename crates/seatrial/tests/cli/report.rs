@@ -127,3 +127,13 @@ fn every_rule_is_explained_under_a_name_of_its_own() {
         assert!(ran.code == 0 && rule.explanation.len() > 100 && ran.out.contains(rule.explanation), "{}", rule.name);
     }
 }
+
+#[test]
+fn a_failed_run_that_cuts_a_service_off_is_a_warning() {
+    let service = "---\napiVersion: v1\nkind: Service\nmetadata: {name: s}\nspec: {selector: {app: billing}, ports: [{port: 80}]}\n";
+    let old = crate::support::case_file("incidents/env-duplicate-pair-renamed/new.yaml") + service;
+    let finding =
+        Folder::update(&old, old.replace("app: billing", "app: other")).plan("-o json").finding("half-applied");
+    assert_eq!(finding["severity"].text(), "warning");
+    assert!(finding["message"].text().contains("leaves Service s selecting no pod"), "{finding}");
+}
