@@ -46,8 +46,7 @@ pub fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
             in_crds_folder = source.contains("/crds/") && !source.contains("/templates/");
         }
         let (value, misread) = tree.map_err(|error| {
-            let hint =
-                if text.contains("{{") && text.contains("}}") { "; if this is a template, plan its chart" } else { "" };
+            let hint = likely_cause(&file, &range);
             anyhow!("{}: not valid YAML: {error}{hint}", file.place(range.start + error.offset))
         })?;
         if let Some(offset) =
@@ -79,6 +78,19 @@ fn as_sent(document: &str, applier: Applier) -> Cow<'_, str> {
         // Helm 4 keeps the template's last line break, and adds one.
         Applier::Helm4 if document.contains("|+") || document.contains(">+") => format!("{document}\n\n").into(),
         _ => document.into(),
+    }
+}
+
+/// What the parser's own message would not lead a person to.
+fn likely_cause(file: &SourceFile, document: &Range<usize>) -> String {
+    let text = &file.text[document.clone()];
+    match text.find('\u{a0}') {
+        _ if text.contains("{{") && text.contains("}}") => "; if this is a template, plan its chart".into(),
+        Some(offset) => format!(
+            "; line {} has a no-break space, which YAML does not take for a space",
+            file.line_at(document.start + offset).0
+        ),
+        None => String::new(),
     }
 }
 

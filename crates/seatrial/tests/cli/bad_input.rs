@@ -8,13 +8,14 @@ use crate::support::{Folder, config_map};
 fn a_bad_file_is_named_with_its_line_and_cause() {
     let good = config_map("a", "k: v");
     let bomb: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
-    let cases: [(Vec<u8>, &str); 9] = [
+    let cases: [(Vec<u8>, &str); 10] = [
         (format!("{good}---\nkind: A\n  b: [\n").into(), "new.yaml:10: not valid YAML"),
         (
             format!("{good}---\n# comment\napiVersion: v1\nmetadata: {{name: b}}\n").into(),
             "new.yaml:10: this manifest has no kind",
         ),
         ("kind: Pod\n".into(), "new.yaml:1: this manifest has no apiVersion"),
+        ("apiVersion:\u{a0}v1\nkind: Pod\n".into(), "line 1 has a no-break space"),
         ("- a\n".into(), "new.yaml:1: a manifest is a map"),
         ("apiVersion: v1\nkind: {{ .Kind }}\n".into(), "plan its chart"),
         ("# nothing\n".into(), "new.yaml: there is no object to apply"),
