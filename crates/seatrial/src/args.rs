@@ -71,8 +71,14 @@ pub struct OutputArgs {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
+    /// For a terminal
     Text,
+    /// For programs; `seatrial generate json-schema` describes it
     Json,
+    /// For a pull request comment
+    Markdown,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

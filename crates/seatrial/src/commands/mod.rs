@@ -1,6 +1,7 @@
 //! The subcommands, one file each.
 
 mod explain;
+mod generate;
 mod plan;
 mod profile;
 
@@ -15,6 +16,8 @@ pub enum Command {
     /// List, show or check operator profiles
     #[command(subcommand)]
     Profile(profile::ProfileCommand),
+    /// Print shell completions, the man page, the JSON report's schema or the rule reference
+    Generate(generate::GenerateArgs),
 }
 
 /// How a command that did its job came out.
@@ -30,6 +33,7 @@ impl Command {
             Command::Plan(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Profile(command) => command.run(),
+            Command::Generate(args) => args.run(),
         }
     }
 }

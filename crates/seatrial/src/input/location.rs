@@ -23,6 +23,10 @@ pub struct Location<'a> {
 }
 
 impl Inputs {
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| &*file.name)
+    }
+
     pub fn locate(&self, place: &Place) -> Option<Location<'_>> {
         let origin = self.origins.get(place.origin)?;
         let document = &self.documents[origin.document];

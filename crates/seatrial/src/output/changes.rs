@@ -8,7 +8,7 @@ use seatrial_model::{Path, Step, Value};
 use seatrial_plan::{Action, HIDDEN, PlannedObject};
 use similar::{ChangeTag, TextDiff};
 
-use super::style::{BOLD, DIM, GREEN, RED, YELLOW, printable};
+use super::style::{BOLD, DIM, GREEN, RED, YELLOW, printable, shortened};
 
 /// How many objects must share a change for it to be written once.
 const FOLD_AT: usize = 3;
@@ -49,8 +49,7 @@ pub fn render(objects: &[PlannedObject], verbose: bool) -> String {
             edit_lines(edit, 0, verbose).join("\n      ")
         );
     }
-    text += &listing;
-    if text.is_empty() { text } else { format!("{BOLD}Changes{BOLD:#}\n{text}\n") }
+    text + &listing
 }
 
 fn entry(object: &PlannedObject, edits: &[&Difference], verbose: bool) -> String {
@@ -149,8 +148,5 @@ fn line_diff(old: &str, new: &str, verbose: bool) -> Vec<String> {
 }
 
 fn clipped(text: &str, verbose: bool) -> String {
-    match text.char_indices().nth(LONGEST_VALUE).filter(|_| !verbose) {
-        Some((end, _)) => printable(&text[..end]) + "…",
-        None => printable(text),
-    }
+    printable(&shortened(text, if verbose { usize::MAX } else { LONGEST_VALUE }))
 }

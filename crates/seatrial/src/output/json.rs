@@ -2,62 +2,85 @@
 
 use anyhow::Result;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use seatrial_model::{ObjectId, Value};
 use seatrial_plan::Plan;
 use serde::Serialize;
 
 use crate::input::Inputs;
 
-#[derive(Serialize)]
+const SCHEMA_VERSION: u32 = 1;
+
+/// What `seatrial plan --output json` prints. Fields may be added without a new `schemaVersion`.
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(title = "seatrial plan")]
 struct Report<'a> {
+    #[schemars(extend("const" = SCHEMA_VERSION))]
     schema_version: u32,
+    /// The program that applies the update, as `--with` names it.
     applier: &'a str,
     /// The minor that was modelled, such as `1.34`.
     kube_version: String,
+    /// Every object of either side.
     objects: Vec<Object<'a>>,
+    /// Worst first.
     findings: Vec<Finding<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Reference<'a> {
     api_version: &'a str,
     kind: &'a str,
+    /// Null for a cluster-scoped object.
     namespace: Option<&'a str>,
     name: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Object<'a> {
     #[serde(flatten)]
     reference: Reference<'a>,
+    /// `leave` is for an object that is no longer declared, and stays.
+    #[schemars(extend("enum" = ["create", "update", "unchanged", "delete", "leave", "reject"]))]
     action: &'a str,
     /// Whether it stays as it is only because the applier gives up over another object.
     blocked: bool,
+    /// Whether this Deployment, StatefulSet or DaemonSet will replace pods.
     restarts: bool,
+    /// Whether it ends up different from a fresh install.
     diverges: bool,
+    /// The object as a GET would return it afterwards, or null if it will not exist.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     result: &'a Value,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Finding<'a> {
+    /// The name that `seatrial explain` takes.
     rule: &'a str,
+    #[schemars(extend("enum" = ["error", "warning", "note"]))]
     severity: &'a str,
+    #[schemars(extend("enum" = ["rejected", "diverges", "breaks", "destroys", "restarts", "unknown"]))]
     outcome: &'a str,
     object: Option<Reference<'a>>,
+    /// The field, with list entries by their keys: `spec.ports[port=80].name`.
     path: Option<String>,
     source: Option<Source<'a>>,
     /// What will happen, and why.
     message: String,
     fix: &'a str,
+    #[schemars(extend("enum" = ["model", "server", "profile", "rehearsal"]))]
     evidence: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Source<'a> {
     file: &'a str,
+    /// Counted from 1.
     line: usize,
+    /// In characters, counted from 1.
     column: usize,
 }
 
@@ -95,7 +118,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         evidence: finding.evidence.name(),
     });
     let report = Report {
-        schema_version: 1,
+        schema_version: SCHEMA_VERSION,
         applier: plan.applier.name(),
         kube_version: format!("1.{}", plan.minor),
         objects: objects.collect(),
@@ -104,4 +127,10 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec(&report)?;
     bytes.push(b'\n');
     Ok(bytes)
+}
+
+/// The JSON Schema of the report.
+pub fn schema() -> Result<String> {
+    let generator = schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
+    Ok(serde_json::to_string_pretty(&generator.into_root_schema_for::<Report<'_>>())? + "\n")
 }

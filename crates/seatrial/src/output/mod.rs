@@ -1,23 +1,44 @@
 //! The report formats. They render a plan and decide nothing.
 
 mod changes;
-mod json;
+mod github;
+pub mod json;
+mod markdown;
+mod repository;
+mod sarif;
 pub mod style;
 mod text;
 
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use seatrial_plan::Plan;
+use seatrial_plan::{Finding, Plan};
 
 use crate::args::{Format, OutputArgs};
 use crate::input::Inputs;
 
 pub fn report(plan: &Plan, inputs: &Inputs, args: &OutputArgs) -> Result<()> {
+    let in_actions = github::is_running();
+    let print_prose = |text: String| print(&if in_actions { github::inert(&text) } else { text });
+    let print_bytes = |bytes: Vec<u8>| finish(std::io::stdout().lock().write_all(&bytes));
     match args.output {
-        Format::Text => print(&text::render(plan, inputs, args.verbose)),
-        Format::Json => finish(std::io::stdout().lock().write_all(&json::render(plan, inputs)?)),
+        Format::Text => print_prose(text::render(plan, inputs, args.verbose)),
+        Format::Json => print_bytes(json::render(plan, inputs)?),
+        Format::Markdown => print_prose(markdown::render(plan, inputs, args.verbose)),
+        Format::Sarif => print_bytes(sarif::render(plan, inputs)?),
+    }?;
+    if in_actions {
+        // The runner reads commands from both streams, and standard output may be a file for another program.
+        let _ = std::io::stderr().write_all(github::annotations(plan, inputs).as_bytes());
     }
+    Ok(())
+}
+
+/// A finding as plain text, for a format that gives its place separately.
+fn in_full(finding: &Finding) -> String {
+    let fix = if finding.fix.is_empty() { String::new() } else { format!("Fix: {}", finding.fix) };
+    let parts = [style::printable(&finding.message) + ".", finding.why.clone(), fix];
+    parts.iter().filter(|part| !part.is_empty()).map(|part| style::printable_lines(part)).collect::<Vec<_>>().join("\n")
 }
 
 /// Writes styled text to standard output, without its colours if that is no terminal.
@@ -25,7 +46,7 @@ pub fn print(text: &str) -> Result<()> {
     let plain = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
     // Stripping first makes one write of what would be one for each styled word.
     finish(if plain {
-        std::io::stdout().write_all(anstream::adapter::strip_str(text).to_string().as_bytes())
+        std::io::stdout().write_all(style::unstyled(text).as_bytes())
     } else {
         anstream::stdout().write_all(text.as_bytes())
     })

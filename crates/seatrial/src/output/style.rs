@@ -25,3 +25,12 @@ pub fn printable(text: &str) -> String {
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
+
+pub fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// The text, cut short with an ellipsis if it has more characters than `longest`.
+pub fn shortened(text: &str, longest: usize) -> String {
+    text.char_indices().nth(longest).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -13,28 +13,36 @@ const NOTES_PER_RULE: usize = 5;
 const WRAP_AT: usize = 110;
 
 pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
-    let mut text = String::new();
+    let (shown, folded) = fold_notes(&plan.findings, verbose);
+    let mut text: String = shown.iter().map(|finding| diagnostic(finding, inputs)).collect();
+    for line in folded {
+        text += &format!("{DIM}{line}{DIM:#}\n\n");
+    }
+    let changes = changes::render(&plan.objects, verbose);
+    if !changes.is_empty() {
+        text += &format!("{BOLD}Changes{BOLD:#}\n{changes}\n");
+    }
+    text + &totals(plan)
+}
+
+/// The findings to show, and a line for each rule whose further notes are only counted.
+pub(super) fn fold_notes(findings: &[Finding], verbose: bool) -> (Vec<&Finding>, Vec<String>) {
     let mut notes: FxHashMap<&str, usize> = FxHashMap::default();
-    let mut folded: Vec<&str> = Vec::new();
-    for finding in &plan.findings {
+    let (mut shown, mut folded) = (Vec::new(), Vec::new());
+    for finding in findings {
         let count = notes.entry(finding.rule).or_default();
         *count += usize::from(finding.severity == Severity::Note);
         if verbose || *count <= NOTES_PER_RULE {
-            text += &diagnostic(finding, inputs);
+            shown.push(finding);
         } else if *count == NOTES_PER_RULE + 1 {
             folded.push(finding.rule);
         }
     }
-    for rule in folded {
-        text += &format!(
-            "{DIM}note[{rule}]: {} more like it; --verbose lists them{DIM:#}\n\n",
-            notes[rule] - NOTES_PER_RULE
-        );
-    }
-    text + &changes::render(&plan.objects, verbose) + &totals(plan)
+    let counted = |rule| format!("note[{rule}]: {} more like it; --verbose lists them", notes[rule] - NOTES_PER_RULE);
+    (shown, folded.into_iter().map(counted).collect())
 }
 
-fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
+pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -80,7 +88,7 @@ fn wrapped(text: &str) -> String {
     out.trim_end().into()
 }
 
-fn totals(plan: &Plan) -> String {
+pub(super) fn totals(plan: &Plan) -> String {
     let count = |counts: &dyn Fn(&PlannedObject) -> bool| plan.objects.iter().filter(|object| counts(object)).count();
     let with = |action: Action| count(&|object| object.action == action && !object.blocked);
     let sentence = |parts: &[(usize, &str)]| {

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bad_input;
+mod formats;
+mod generated;
 mod laws;
 mod profiles;
 mod reading;
