@@ -29,7 +29,7 @@ resources:
       spec.templates.volumeClaimTemplates[name].reclaimPolicy: ''
       spec.templates.volumeClaimTemplates[name].spec.volumeMode: Filesystem
     downtime: >-
-      clusters[1].exists(c, c.layout.replicasCount < 2 && c.layout.?replicas.orValue([]).size() < 2 &&
+      clusters[0].exists(c, c.layout.replicasCount < 2 && c.layout.?replicas.orValue([]).size() < 2 &&
         !(c.layout.?shards.orValue([]).size() > 0 &&
           c.layout.shards.all(s, s.?replicasCount.orValue(1) > 1 || s.?replicas.orValue([]).size() > 1)))
 
@@ -274,6 +274,16 @@ resources:
         examples:
           - edit: {'spec.templates.volumeClaimTemplates[name=spare].spec.storageClassName': fast}
 
+      - paths:
+          - spec.templates.volumeClaimTemplates[name].reclaimPolicy
+          - spec.templates.volumeClaimTemplates[name].metadata
+          - spec.defaults.storageManagement.reclaimPolicy
+        effect: in-place
+        why: The operator writes these to the claims, not to the StatefulSet.
+        source: 'pkg/model/labeler.go: getPVC (0.18.0); pkg/model/common/creator/pvc.go (0.25.6)'
+        examples:
+          - edit: *retained
+
       - paths: [&size 'spec.templates.volumeClaimTemplates[name].spec.resources.requests.storage']
         when: used && old != null && new != null && quantity(string(new)).isLessThan(quantity(string(old)))
         also: true
@@ -422,6 +432,13 @@ resources:
         source: reconcileHost
         examples:
           - edit: {'spec.configuration.clusters[name=second].layout.shardsCount': 1}
+
+      - paths: ['spec.configuration.clusters[name].layout.shards', 'spec.configuration.clusters[name].layout.replicas']
+        when: hosts[1].size() > hosts[0].size()
+        effect: in-place
+        source: reconcileHost, migrateTables
+        examples:
+          - edit: {'spec.configuration.clusters[name=main].layout.shards': [{replicasCount: 3}, {}]}
 
       - paths:
           - spec.configuration.clusters[name].layout.shardsCount

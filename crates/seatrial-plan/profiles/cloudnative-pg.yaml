@@ -59,8 +59,7 @@ resources:
         effect: refused
         why: This operator cannot change the PostgreSQL major.
         fix: Upgrade the operator to 1.26 or later first, or import the databases into a new cluster.
-        source: pkg/reconciler/majorupgrade is first in v1.26.0
-        basis: inferred
+        source: 'api/v1/cluster_webhook.go (1.25.0)'
         examples:
           - edit: &seventeen {spec.imageName: 'postgresql:17.2'}
 
@@ -220,15 +219,27 @@ resources:
     apart:
       - paths: [spec.postgresql.parameters]
         then: [spec.imageName]
+        versions: '<1.28'
+        effect: refused
+        does: is refused, because spec.imageName changes too
+        why: The operator's webhook takes only one of the two at a time.
+        fix: &parametersFirst Change the parameters, wait until the cluster is healthy, then change the image.
+        source: validateConfigurationChange
+        examples:
+          - edit: &both {spec.imageName: 'postgresql:16.6', spec.postgresql.parameters.work_mem: 8MB}
+
+      - paths: [spec.postgresql.parameters]
+        then: [spec.imageName]
+        versions: '>=1.28'
         when: after.spec.?primaryUpdateMethod.orValue('') == 'switchover'
         effect: refused
         does: is refused, because spec.imageName changes too
         why: With primaryUpdateMethod switchover, the operator's webhook takes only one of the two at a time.
-        fix: Change the parameters, wait until the cluster is healthy, then change the image.
+        fix: *parametersFirst
         source: validateConfigurationChange
         examples:
           - given: {spec.primaryUpdateMethod: switchover}
-            edit: {spec.imageName: 'postgresql:16.6', spec.postgresql.parameters.work_mem: 8MB}
+            edit: *both
 
     upgrades:
       - effect: rolls

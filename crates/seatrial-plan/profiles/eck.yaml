@@ -2,7 +2,7 @@ profileVersion: 1
 name: eck
 title: Elastic Cloud on Kubernetes
 repository: github.com/elastic/cloud-on-k8s
-studied: {oldest: 3.5.0, newest: 3.5.0}
+studied: {oldest: 2.16.0, newest: 3.5.0}
 
 operator:
   images: [eck/eck-operator, eck/eck-operator-fips, eck/eck-operator-ubi, elastic/eck-operator]
@@ -127,7 +127,7 @@ resources:
         severity: note
         does: may roll its pods
         why: The new operator renders each pod template again.
-        fix: Annotate the resource with eck.k8s.elastic.co/managed=false to choose the moment.
+        fix: To choose the moment, pause the resource first with the annotation eck.k8s.elastic.co/managed=false.
         source: driver/stateful/upgrade.go
         basis: inferred
         examples:

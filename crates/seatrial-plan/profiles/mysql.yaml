@@ -13,7 +13,14 @@ operator:
 resources:
   - group: mysql.oracle.com
     kinds: [InnoDBCluster]
-    defaults: {spec.instances: 1, spec.tlsUseSelfSigned: false, spec.baseServerId: 1000}
+    defaults:
+      spec.instances: 1
+      spec.router.instances: 1
+      spec.tlsUseSelfSigned: false
+      spec.baseServerId: 1000
+      spec.mycnf: ''
+      spec.datadirVolumeClaimTemplate.accessModes: [ReadWriteOnce]
+      spec.datadirVolumeClaimTemplate.resources.requests.storage: 2Gi
     downtime: after.spec.instances == 1
     children: {label: mysql.oracle.com/cluster, kinds: [StatefulSet.apps, Deployment.apps]}
     reaches:
@@ -48,7 +55,7 @@ resources:
         'spec.version' in changed && isSemver(server) &&
         (server == '8.0.29' || semver(server).isLessThan(semver('8.0.27')) ||
          (newestServer != '' && semver(server).isGreaterThan(semver(newestServer))))
-      routers: '[before, after].map(r, r.spec.?router.?instances.orValue(1))'
+      routers: '[before, after].map(r, r.spec.router.instances)'
 
     sample:
       apiVersion: mysql.oracle.com/v2
@@ -67,6 +74,17 @@ resources:
         examples:
           - edit: {spec.version: 8.0.29}
           - {version: 2.2.0, edit: {spec.version: 9.1.0}}
+
+      - paths: [spec.version]
+        versions: '<2.2.3'
+        when: newestServer == '' && isSemver(server) && semver(server).isGreaterThan(semver('9.1.0'))
+        effect: refused
+        does: is stored, and then refused for good
+        why: The operator runs no MySQL newer than the version in its own image tag.
+        fix: Upgrade the operator first.
+        source: 'cluster_controller.py: on_upgrade; ../config.py'
+        examples:
+          - {version: 2.1.5, edit: {spec.version: 9.2.0}}
 
       - paths: &handled
           - spec.version
@@ -193,7 +211,10 @@ resources:
               - apiVersion: apps/v1
                 kind: StatefulSet
                 metadata: {name: orders, labels: {mysql.oracle.com/cluster: orders}}
-                spec: {volumeClaimTemplates: [{metadata: {name: datadir}, spec: {storageClassName: fast}}]}
+                spec:
+                  volumeClaimTemplates:
+                    - metadata: {name: datadir}
+                      spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}
 
       - paths: [spec.podSpec.**, spec.keyring.**, spec.datadirPermissions.**]
         when: new == null
@@ -226,6 +247,7 @@ resources:
         examples:
           - edit: {spec.podSpec.containers: [{name: mysql, resources: {requests: {cpu: 1}}}]}
           - edit: {spec.serviceAccountName: db}
+          - edit: {spec.keyring.file.storage.emptyDir: {}}
 
       - paths: [spec.mycnf, spec.baseServerId, spec.edition]
         when: newImage && !unsupported

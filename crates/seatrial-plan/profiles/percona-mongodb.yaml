@@ -144,6 +144,18 @@ resources:
         examples:
           - {given: {spec.sharding.enabled: true}, edit: *second}
 
+      - paths: [spec.backup.volumeMounts, spec.backup.storages.*.filesystem]
+        versions: '<1.19'
+        when: new != null
+        onCreate: true
+        effect: ignored
+        does: is ignored, because the field is new in 1.19
+        why: This operator does not know the field.
+        fix: Upgrade the CRDs and the operator, raise spec.crVersion, and only then use it.
+        source: pkg/apis/psmdb/v1/psmdb_types.go
+        examples:
+          - edit: {spec.backup.storages.nfs.filesystem.path: /backups}
+
       - paths: [spec.pause]
         when: new
         effect: rolls

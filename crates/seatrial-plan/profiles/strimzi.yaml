@@ -230,7 +230,7 @@ resources:
 
       - paths: [spec.replicas, spec.roles]
         when: >-
-          key == 'roles' ? ('controller' in roles[0]) != ('controller' in roles[1]) : 'controller' in roles[0]
+          key == 'roles' ? old != null && ('controller' in roles[0]) != ('controller' in roles[1]) : 'controller' in roles[0]
         effect: breaks
         does: changes the set of controllers, which the operator neither supports nor refuses
         why: The KRaft quorum is static, so the nodes disagree on its members and it can lose its majority.
@@ -240,6 +240,29 @@ resources:
         examples:
           - {given: {spec.roles: [controller]}, edit: {spec.replicas: 5}}
           - edit: {spec.roles: [broker, controller]}
+
+      # A pool with node ids in its status is already running.
+      - paths: [spec.roles]
+        when: >-
+          old == null && 'controller' in new && others.exists(o, o.?status.?nodeIds.hasValue() &&
+            'controller' in o.spec.?roles.orValue([]) && o.metadata.namespace == after.metadata.namespace &&
+            o.metadata.?labels.orValue({})[?'strimzi.io/cluster'].orValue('') == cluster)
+        onCreate: true
+        effect: breaks
+        does: adds controllers to a running cluster, which the operator neither supports nor refuses
+        why: The KRaft quorum is static, so the nodes disagree on its members and it can lose its majority.
+        fix: Give the new pool only the broker role.
+        source: documentation/assemblies/deploying/assembly-kraft-mode.adoc
+        basis: inferred
+        examples:
+          - given: {spec.roles: null}
+            edit: {spec.roles: [broker, controller]}
+            state:
+              - apiVersion: kafka.strimzi.io/v1
+                kind: KafkaNodePool
+                metadata: {name: controllers, labels: {strimzi.io/cluster: stream}}
+                spec: {roles: [controller]}
+                status: {nodeIds: [0, 1, 2]}
 
       - paths: &brokers [spec.replicas, spec.kafka.replicas, spec.roles]
         versions: '<0.38'
@@ -421,6 +444,17 @@ resources:
         examples:
           - {given: *kafka, edit: {spec.kafka.version: 4.1.0}}
 
+      - paths: [spec.kafka.version]
+        versions: '>=1.1 <1.2.1'
+        when: "!(operator.version in shipped) && new != null && !(string(new) in shipped['1.2.0'].split(' '))"
+        effect: refused
+        does: is refused by an operator that does not ship that Kafka version
+        why: Each operator release has images for a few Kafka versions, and every reconcile fails with any other.
+        fix: Choose a version from the operator's kafka-versions.yaml, or upgrade the operator first.
+        source: KafkaVersion.Lookup; kafka-versions.yaml
+        examples:
+          - {version: 1.1.1, given: *kafka, edit: {spec.kafka.version: 4.4.0}}
+
       - paths:
           - spec.roles
           - spec.resources
@@ -455,7 +489,7 @@ resources:
           changed.exists(p, p.startsWith('spec.kafka.storage') && !p.endsWith('deleteClaim'))
         effect: breaks
         severity: error
-        does: takes the first broker that is rolled down for good, because spec.kafka.storage changes too
+        does: leaves the first broker that is rolled unable to start, because spec.kafka.storage changes too
         why: >-
           To undo the storage change the operator restores the old mounts, among them rack-volume, which exists only with a
           nodeport listener or a rack. The broker's new pod is refused.

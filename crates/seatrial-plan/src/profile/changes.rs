@@ -9,7 +9,7 @@ const AMOUNTS: [&str; 6] = ["cpu", "memory", "storage", "ephemeral-storage", "si
 #[derive(Clone, Debug)]
 pub(super) struct Change {
     pub path: Path,
-    /// An empty map came or went. That can choose between alternatives, as `emptyDir: {}` does, and else means nothing.
+    /// An empty map came or went. Other than `emptyDir: {}` that seldom means anything, so it can only roll pods.
     pub is_hollow: bool,
 }
 
@@ -35,7 +35,7 @@ fn walk(old: &Value, new: &Value, path: &Path, keys: &[(&str, &str)], found: &mu
     match (old, new) {
         _ if old == new || same_amount(path.last_field(), old, new) => {}
         (Value::Map(_) | Value::Null, Value::Map(_) | Value::Null) if old.is_zero() && new.is_zero() => {
-            report(path.clone(), true);
+            report(path.clone(), path.last_field() != "emptyDir");
         }
         (Value::Map(_) | Value::Null, Value::Map(_) | Value::Null) => {
             let empty = Map::default();

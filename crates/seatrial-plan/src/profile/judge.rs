@@ -167,7 +167,7 @@ impl<'a> Trial<'a> {
         let mut open = self.changes.clone();
         for claim in claims {
             let mut fields = Vec::new();
-            for (site, changed) in sites(&claim.paths, &open) {
+            for (site, changed) in sites(&claim.paths, &open, claim.effect == Effect::Rolls) {
                 let holds = self.holds(claim, Some(&site));
                 if holds != Some(false) && !claim.also {
                     open.retain(|change| !change.path.starts_with(&site));
@@ -186,11 +186,11 @@ impl<'a> Trial<'a> {
     }
 
     fn match_apart(&mut self, claim: &'a Claim, era: Versions) {
-        let later = sites(&claim.then, &self.changes);
+        let later = sites(&claim.then, &self.changes, false);
         if later.is_empty() {
             return;
         }
-        let first = sites(&claim.paths, &self.changes).into_iter();
+        let first = sites(&claim.paths, &self.changes, false).into_iter();
         let fields: Vec<_> =
             first.filter(|(site, _)| self.holds(claim, Some(site)) == Some(true)).map(|(_, changed)| changed).collect();
         if !fields.is_empty() {
@@ -247,9 +247,9 @@ impl<'a> Trial<'a> {
 }
 
 /// The fields that the patterns name and that hold a change, each with its changes.
-fn sites(patterns: &[Pattern], changes: &[Change]) -> Vec<(Path, Vec<Path>)> {
+fn sites(patterns: &[Pattern], changes: &[Change], with_hollow: bool) -> Vec<(Path, Vec<Path>)> {
     let mut found: Vec<(Path, Vec<Path>)> = Vec::new();
-    for change in changes {
+    for change in changes.iter().filter(|change| with_hollow || !change.is_hollow) {
         let site = patterns.iter().find_map(|pattern| pattern.site(&change.path));
         // An empty map is a change only as a choice directly within the field.
         let Some(site) = site.filter(|site| !change.is_hollow || site.0.len() + 1 == change.path.0.len()) else {

@@ -5,8 +5,7 @@ use seatrial_model::{Cluster, ObjectId, Value};
 
 use super::format::{Profile, Resource, split_kind};
 use super::library::Profiles;
-use super::outlook::objects;
-use super::surroundings::Surroundings;
+use super::surroundings::Views;
 use crate::rules::not_carried_out;
 use crate::{Evidence, Finding, Outcome, Severity};
 
@@ -59,13 +58,13 @@ impl Profiles {
     /// An error for each field of these manifests that is stored in a custom resource and missing from its children.
     /// Children that `cluster` does not hold are not judged.
     pub fn not_carried_out(&self, cluster: &Cluster, manifests: &[Manifest], namespace: &str) -> Vec<Finding> {
-        let (all, mut findings) = (objects(cluster), Vec::new());
+        let (mut views, mut findings) = (Views::new(cluster, None), Vec::new());
         for manifest in manifests {
             let id = cluster.identify(&manifest.object, namespace);
             let Some(((profile, resource), stored)) = self.resource(&id.group, &id.kind).zip(cluster.get(&id)) else {
                 continue;
             };
-            let shortfalls = Surroundings::new(profile, resource, &all, None).shortfalls(stored);
+            let shortfalls = views.of(profile, resource).shortfalls(stored);
             for shortfall in shortfalls.into_iter().filter(|shortfall| shortfall.path.find(&manifest.object).is_some())
             {
                 let (path, child) = (&shortfall.path, &shortfall.child);

@@ -80,7 +80,7 @@ fn decode(document: &Value) -> Result<Profile, Fault> {
     let at = Path::of("profileVersion");
     require(document.has("profileVersion"), Path::default(), "this is not a profile: it has no `profileVersion: 1`")?;
     let is_known = document["profileVersion"].as_int() == Some(FORMAT_VERSION);
-    require(is_known, at, "this seatrial reads only version 1 of the profile format")?;
+    require(is_known, at, "expected the number 1; this seatrial reads only version 1 of the format")?;
     let json = serde_json::to_value(document).map_err(|error| (Path::default(), error.to_string()))?;
     serde_path_to_error::deserialize(json).map_err(|error| {
         let steps = error.path().iter().filter_map(|segment| match segment {

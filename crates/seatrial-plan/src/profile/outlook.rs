@@ -1,14 +1,14 @@
 //! What the operators will do about a whole update.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use seatrial_model::{Cluster, ObjectId, Value};
+use seatrial_model::{ObjectId, Value};
 
 use super::format::{Effect, Profile, Resource};
 use super::judge::{Event, Judgement, Running};
 use super::operator::{Installed, split_image};
 use super::pattern::Pattern;
 use super::report::{self, Occasion};
-use super::surroundings::Surroundings;
+use super::surroundings::{Surroundings, Views};
 use super::version::Version;
 use crate::Finding;
 use crate::change::{Action, Change};
@@ -21,38 +21,17 @@ pub(crate) struct Outlook {
     stages: FxHashMap<ObjectId, Vec<Value>>,
 }
 
-/// Each entry of a profile's `resources` looks through the cluster once.
-struct Views<'a> {
-    forecast: &'a Forecast<'a>,
-    known: Vec<Surroundings<'a>>,
-}
-
-impl<'a> Views<'a> {
-    fn of(&mut self, profile: &'a Profile, resource: &'a Resource) -> &Surroundings<'a> {
-        let position = self.known.iter().position(|known| std::ptr::eq(known.resource, resource));
-        let position = position.unwrap_or_else(|| {
-            let api_groups = self.forecast.update.api_groups.as_deref();
-            self.known.push(Surroundings::new(profile, resource, &objects(&self.forecast.after), api_groups));
-            self.known.len() - 1
-        });
-        &self.known[position]
-    }
-}
-
-pub(super) fn objects(cluster: &Cluster) -> Vec<&Value> {
-    cluster.objects().map(|(_, object)| object).collect()
-}
-
 impl Outlook {
-    pub fn of<'a>(forecast: &'a Forecast<'a>) -> Outlook {
-        let (mut outlook, mut views) = (Outlook::default(), Views { forecast, known: Vec::new() });
+    pub fn of(forecast: &Forecast<'_>) -> Outlook {
+        let mut outlook = Outlook::default();
+        let mut views = Views::new(&forecast.after, forecast.update.api_groups.as_deref());
         let is_custom = |id: &ObjectId| forecast.update.catalog.versions(&id.group, &id.kind).next().is_none();
         let mut upgraded: Vec<(&Profile, &Change<'_>)> = Vec::new();
         for change in
             forecast.changes.iter().filter(|change| !matches!(change.action, Action::Unchanged | Action::Reject))
         {
             if is_custom(&change.id) {
-                outlook.judge_change(&mut views, change);
+                outlook.judge_change(forecast, &mut views, change);
                 continue;
             }
             for profile in forecast.update.profiles.run_by(&change.after) {
@@ -62,7 +41,7 @@ impl Outlook {
             }
         }
         for (profile, workload) in upgraded {
-            outlook.judge_upgrade(&mut views, profile, workload);
+            outlook.judge_upgrade(forecast, &mut views, profile, workload);
         }
         outlook
     }
@@ -86,8 +65,7 @@ impl Outlook {
         self.stages.get(id).map_or(&[], |stages| stages)
     }
 
-    fn judge_change(&mut self, views: &mut Views<'_>, change: &Change<'_>) {
-        let forecast = views.forecast;
+    fn judge_change<'a>(&mut self, forecast: &'a Forecast<'_>, views: &mut Views<'a>, change: &Change<'_>) {
         let Some((profile, resource)) = forecast.update.profiles.resource(&change.id.group, &change.id.kind) else {
             if let Some(note) = report::unprofiled(forecast, change) {
                 self.findings.push((Effect::Unknown, note));
@@ -112,8 +90,13 @@ impl Outlook {
     }
 
     /// `workload` runs the operator after the update, and the update creates or changes it.
-    fn judge_upgrade<'a>(&mut self, views: &mut Views<'a>, profile: &'a Profile, workload: &Change<'_>) {
-        let forecast = views.forecast;
+    fn judge_upgrade<'a>(
+        &mut self,
+        forecast: &Forecast<'_>,
+        views: &mut Views<'a>,
+        profile: &'a Profile,
+        workload: &Change<'_>,
+    ) {
         let old: Vec<_> = forecast.before.objects().filter_map(|(_, object)| profile.installed_by(object)).collect();
         let mut met_any = false;
         for resource in profile.resources.iter().filter(|resource| !resource.upgrades.is_empty()) {

@@ -1,7 +1,7 @@
 //! What a profile sees of a cluster besides the resource itself.
 
 use rustc_hash::FxHashMap;
-use seatrial_model::{ObjectId, Path, Value, split_api_version};
+use seatrial_model::{Cluster, ObjectId, Path, Value, split_api_version};
 
 use super::changes::{self, Change};
 use super::format::{Profile, Reach, Resource, split_kind};
@@ -17,6 +17,29 @@ pub(super) struct Surroundings<'a> {
     pub(super) api_groups: Value,
     /// By namespace and the name of their owner.
     children: FxHashMap<(&'a str, &'a str), Vec<&'a Value>>,
+}
+
+/// The surroundings on one cluster, each gathered on first use.
+pub(super) struct Views<'a> {
+    cluster: &'a Cluster,
+    api_groups: Option<&'a [String]>,
+    known: Vec<Surroundings<'a>>,
+}
+
+impl<'a> Views<'a> {
+    pub fn new(cluster: &'a Cluster, api_groups: Option<&'a [String]>) -> Views<'a> {
+        Views { cluster, api_groups, known: Vec::new() }
+    }
+
+    pub fn of(&mut self, profile: &'a Profile, resource: &'a Resource) -> &Surroundings<'a> {
+        let position = self.known.iter().position(|known| std::ptr::eq(known.resource, resource));
+        let position = position.unwrap_or_else(|| {
+            let objects: Vec<_> = self.cluster.objects().map(|(_, object)| object).collect();
+            self.known.push(Surroundings::new(profile, resource, &objects, self.api_groups));
+            self.known.len() - 1
+        });
+        &self.known[position]
+    }
 }
 
 /// A declared value that a child of the resource does not have.

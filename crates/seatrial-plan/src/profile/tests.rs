@@ -96,7 +96,7 @@ fn the_version_comes_from_the_flag_then_the_watching_operator_then_the_status() 
 
 #[test]
 fn a_default_or_another_spelling_is_no_edit() {
-    assert_eq!(summary(&edit("{size: 1Gi}", "{size: 1024Mi, replicas: 1, pod: {}}", &[])), [""; 0]);
+    assert_eq!(summary(&edit("{size: 1Gi}", "{size: 1024Mi, replicas: 1, pod: {affinity: {}}}", &[])), [""; 0]);
 }
 
 #[test]
