@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::apply::LAST_APPLIED;
 use crate::schema::{ListSchema, ListType};
-use crate::{Path, Schema, Step, Text, Value};
+use crate::{Path, Schema, Step, Text, Trail, Value};
 
 /// One place where two objects differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +71,25 @@ fn walk(left: &Value, right: &Value, schema: &Schema, at: &mut Path, found: &mut
             }
         }
         _ => found.push(Difference { path: at.clone(), left: left.clone(), right: right.clone(), reordered: false }),
+    }
+}
+
+/// The fields that are an explicit null on one side and absent on the other, which [`differences`] takes as equal.
+pub fn one_sided_nulls(left: &Value, right: &Value, at: &Trail<'_>) -> Vec<Path> {
+    match (left, right) {
+        _ if left == right => Vec::new(),
+        (Value::Map(a), Value::Map(b)) => {
+            let of_entry = |(name, a, b): (&Text, Option<&Value>, Option<&Value>)| match (a, b) {
+                (Some(a), Some(b)) => one_sided_nulls(a, b, &at.field(name)),
+                (Some(Value::Null), None) | (None, Some(Value::Null)) => vec![at.field(name).path()],
+                _ => Vec::new(),
+            };
+            a.zip(b).flat_map(of_entry).collect()
+        }
+        _ => {
+            let pairs = left.items().iter().zip(right.items()).enumerate();
+            pairs.flat_map(|(index, (a, b))| one_sided_nulls(a, b, &at.index(index))).collect()
+        }
     }
 }
 

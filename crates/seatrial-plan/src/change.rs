@@ -55,6 +55,8 @@ pub(crate) struct Change<'a> {
     pub divergence: Vec<Difference>,
     /// The declared fields of a custom resource that its CRD has no place for.
     pub pruned: Vec<Path>,
+    /// Fields of a custom resource that are an explicit null in only one of `after` and `fresh`.
+    pub stray_nulls: Vec<Path>,
     /// Whether it fits the CRD in `crds/`, and not the one that Helm leaves installed.
     pub needs_newer_crd: bool,
 }
@@ -86,7 +88,10 @@ impl<'a> Change<'a> {
     /// Whether its after is not its fresh.
     pub fn diverges(&self) -> bool {
         let comparable = self.action != Action::Reject && self.fresh_problems.is_empty();
-        comparable && (self.after.is_null() != self.fresh.is_null() || !self.divergence.is_empty())
+        comparable
+            && (self.after.is_null() != self.fresh.is_null()
+                || !self.divergence.is_empty()
+                || !self.stray_nulls.is_empty())
     }
 
     /// Whether the object comes, goes, or changes in more than its own metadata and its images.

@@ -1,9 +1,9 @@
 //! What the rules for CRDs share.
 
 use seatrial_model::apply::Fate;
-use seatrial_model::compare::by_keys;
+use seatrial_model::compare::{by_keys, one_sided_nulls};
 use seatrial_model::custom::{self, Definition, Difference, Fit};
-use seatrial_model::{Cluster, ObjectId, Path, Value, split_api_version};
+use seatrial_model::{Cluster, ObjectId, Path, Trail, Value, split_api_version};
 
 use crate::change::{Change, value_at};
 use crate::forecast::Forecast;
@@ -49,6 +49,10 @@ pub(crate) fn annotate(changes: &mut [Change<'_>], cluster: &Cluster) {
         let pruned =
             installed.map(|installed| installed.pruned(manifest)).unwrap_or_default().into_iter().filter(is_meant);
         change.pruned = pruned.map(|path| by_keys(&path, manifest, &change.schema)).collect();
+        if installed.is_some() {
+            change.stray_nulls = one_sided_nulls(&change.after, &change.fresh, &Trail::Root);
+            change.stray_nulls.retain(|path| !path.is_under("status"));
+        }
         let newer = shipped.iter().find(|shipped| defined(shipped.crd()) == (&change.id.group, &change.id.kind));
         change.needs_newer_crd =
             newer.is_some_and(|newer| match installed.filter(|it| it.serves(version_of(manifest))) {

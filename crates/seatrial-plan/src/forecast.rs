@@ -218,6 +218,7 @@ fn list_objects<'a>(update: &'a Update, cluster: &Cluster) -> (Vec<Change<'a>>, 
                 edits: Vec::new(),
                 divergence: Vec::new(),
                 pruned: Vec::new(),
+                stray_nulls: Vec::new(),
                 needs_newer_crd: false,
             });
             changes.len() - 1

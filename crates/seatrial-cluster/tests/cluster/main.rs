@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod client;
+mod custom;
 mod sandbox;
 
 use std::sync::LazyLock;

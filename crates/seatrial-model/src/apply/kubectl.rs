@@ -35,6 +35,10 @@ pub(super) fn send(request: Request<'_>, settings: &Settings) -> Written {
             let annotated =
                 || Value::from_json(stored["metadata"]["annotations"][LAST_APPLIED].text()).unwrap_or_default();
             match patched(&record.remembered.clone().unwrap_or_else(annotated), &declared, &stored, endpoint) {
+                // An empty patch is not sent, so it cannot fail a CRD that has since grown stricter.
+                Ok(body) if matches!(endpoint, Endpoint::Custom(..)) && body == stored => {
+                    Written { record: record.clone(), ..Written::default() }
+                }
                 Ok(body) => endpoint.write(&body, Some(&stored), Checks::Strict),
                 Err(problem) => Written::refused(vec![problem]),
             }

@@ -4,7 +4,7 @@
 
 mod defaults;
 mod fields;
-mod formats;
+pub(crate) mod formats;
 mod gates;
 mod immutable;
 mod kinds;

@@ -151,7 +151,12 @@ fn classify(error: ExecutionError) -> EvaluationError {
         ExecutionError::Overflow(..) => Fails("overflow".into()),
         ExecutionError::FunctionError { function, .. } => Fails(format!("{function}() cannot take its argument")),
         // Operators are the language's own, so one that the interpreter lacks does not exist.
-        ExecutionError::NoSuchOverload(overload) if overload.function().contains('_') => Fails(overload.to_string()),
+        ExecutionError::NoSuchOverload(overload)
+            if overload.function().contains('_')
+                || !signatures::may_take(overload.function(), overload.argument_types()) =>
+        {
+            Fails(overload.to_string())
+        }
         ExecutionError::NoSuchOverload(overload) => Unsupported(overload.to_string()),
         ExecutionError::UndeclaredReference(name) => Unsupported(format!("there is no variable `{name}`")),
         ExecutionError::UnexpectedType { want, .. } => Unsupported(format!("a value is not of type {want}")),

@@ -53,3 +53,13 @@ pub(super) fn resolve(call: &CallExpr) -> Option<Resolved<'_>> {
     let qualified = if let Expr::Ident(space) = &target.expr { find(&format!("{space}{method}"), None) } else { None };
     qualified.or_else(|| find(&method, Some(target)))
 }
+
+/// Whether the server may have a function of this name for values of these types.
+pub(super) fn may_take(name: &str, types: &[String]) -> bool {
+    let fits = |wanted: &str, given: &str| {
+        let is_plain = matches!(given, "bool" | "int" | "uint" | "double" | "string" | "list" | "map" | "null_type");
+        !is_plain || wanted.split('|').any(|it| it.starts_with(given) || matches!(it, "A" | "B" | "dyn" | "same"))
+    };
+    let known: Vec<_> = [name, &format!(".{name}")].into_iter().filter_map(|name| TABLE.get(name)).flatten().collect();
+    known.is_empty() || known.iter().any(|it| it.arguments.iter().zip(types).all(|(wanted, given)| fits(wanted, given)))
+}

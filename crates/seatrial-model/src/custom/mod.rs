@@ -18,7 +18,7 @@ pub(crate) use definition::{admit_definition, decode_definition};
 
 use crate::problem::Review;
 use crate::server::Decoded;
-use crate::{Catalog, Cause, Kind, Path, Problem, Schema, Step, Unchecked, Value, builtin, split_api_version};
+use crate::{Catalog, Cause, Kind, Path, Problem, Schema, Step, Trail, Unchecked, Value, builtin, split_api_version};
 use shape::Shaper;
 
 /// A stored CRD, ready to serve its resources. Every plan makes one for each CRD, so its parts are built on first use.
@@ -104,6 +104,20 @@ impl Definition {
             *object = self.shape(&self.shape(object, storage, true).object, &version, false).object;
         }
         review
+    }
+
+    /// Other requests lose their nulls when they are decoded. What server-side apply merges is validated with them.
+    pub(crate) fn applied_nulls(&self, merged: &Value) -> Vec<Problem> {
+        let version = version_of(merged);
+        let mut problems = Vec::new();
+        validate::stray_nulls(
+            node::Node { value: merged, old: None, schema: self.schema(version) },
+            &Trail::Root,
+            &mut problems,
+        );
+        let has_status = self.version(version)["subresources"].has("status");
+        problems.retain(|problem| !(has_status && problem.path.is_under("status")));
+        problems
     }
 
     /// A stored resource as a GET in `version` returns it under this definition.

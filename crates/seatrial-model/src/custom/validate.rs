@@ -23,6 +23,20 @@ pub(super) fn resource(value: &Value, stored: Option<&Value>, schema: &Value, ra
     review
 }
 
+/// A default is checked as a new value and as an unchanged one, and may hold duplicates.
+pub(super) fn default(schema: &Value) -> Vec<Problem> {
+    let node = Node { value: &schema["default"], old: None, schema };
+    let mut review = Review::default();
+    check(node, &Trail::Root, &mut review);
+    embedded_resources(node, &Trail::Root, &mut review.problems);
+    for old in [Some(node.value), None] {
+        if review.problems.is_empty() {
+            rules::run(Node { old, ..node }, false, &mut review);
+        }
+    }
+    review.problems
+}
+
 fn check(node: Node<'_>, at: &Trail<'_>, review: &mut Review) {
     let Node { value, schema, .. } = node;
     let before = review.problems.len();
@@ -53,6 +67,8 @@ fn has_type(value: &Value, schema: &Value) -> bool {
         | ("boolean", Value::Bool(_))
         | ("integer" | "number", Value::Int(_))
         | ("number", Value::Float(_)) => true,
+        // The server lets a list stand for a string that has a format.
+        ("string", Value::List(_)) => formats::is_checked(schema["format"].text()),
         _ => false,
     }
 }
@@ -74,6 +90,8 @@ fn breach(keyword: &str, argument: &Value, node: Node<'_>, at: &Trail<'_>, revie
             if keyword.starts_with("max") { (size > limit, "at most") } else { (size < limit, "at least") };
         breaks.then(|| format!("has {size} {unit}, and must have {words} {limit}"))
     };
+    // For a whole number, the server drops the fraction of a bound or factor.
+    let limit = || number(argument).map(|limit| if value.as_int().is_some() { limit.trunc() } else { limit });
     match (keyword, value) {
         ("enum", _) => {
             (!argument.items().is_empty() && (value.is_null() || !argument.items().contains(value))).then(|| {
@@ -81,8 +99,13 @@ fn breach(keyword: &str, argument: &Value, node: Node<'_>, at: &Trail<'_>, revie
             })
         }
         (_, Value::Null) => None,
+        ("maximum" | "minimum" | "multipleOf", _)
+            if schema["type"].text() == "integer" && argument.as_int().is_none() =>
+        {
+            Some(format!("cannot be set, since its CRD gives a whole number a {keyword} of {argument}"))
+        }
         ("maximum" | "minimum", _) => {
-            let (value, limit) = (number(value)?, number(argument)?);
+            let (value, limit) = (number(value)?, limit()?);
             let (holds, words) = match keyword {
                 "maximum" if schema["exclusiveMaximum"].is_true() => (value < limit, "less than"),
                 "maximum" => (value <= limit, "at most"),
@@ -92,8 +115,8 @@ fn breach(keyword: &str, argument: &Value, node: Node<'_>, at: &Trail<'_>, revie
             (!holds).then(|| format!("is {value}, and must be {words} {limit}"))
         }
         ("multipleOf", _) => {
-            let times = number(value)? / number(argument)?;
-            let holds = number(argument)? > 0.0 && (times - times.round()).abs() <= times.abs() * 1e-12;
+            let times = number(value)? / limit()?;
+            let holds = limit()? > 0.0 && (times - times.round()).abs() <= times.abs() * 1e-12;
             (!holds).then(|| format!("must be a multiple of {argument}"))
         }
         ("maxLength" | "minLength", Value::Str(text)) => bound(text.chars().count(), "characters"),
@@ -153,6 +176,22 @@ fn alternatives(keyword: &str, argument: &Value, value: &Value, at: &Trail<'_>, 
     }
 }
 
+/// The nulls that decoding would have dropped.
+pub(super) fn stray_nulls(node: Node<'_>, at: &Trail<'_>, problems: &mut Vec<Problem>) {
+    node.descend(at, |entry, here| {
+        if entry.value.is_null()
+            && node.value.as_map().is_some()
+            && !entry.schema.has("default")
+            && !has_type(entry.value, entry.schema)
+        {
+            let detail =
+                format!("is null after server-side apply has merged it, and must be {}", type_name(entry.schema));
+            problems.push(Problem::new(Cause::Invalid, here.path(), detail));
+        }
+        stray_nulls(entry, here, problems);
+    });
+}
+
 fn duplicates(value: &Value, schema: &Value) -> Vec<Problem> {
     fn visit(node: Node<'_>, at: &Trail<'_>, problems: &mut Vec<Problem>) {
         if node.value.items().len() > 1 && matches!(node.schema[LIST_TYPE].text(), "set" | "map") {
@@ -184,7 +223,7 @@ fn embedded_resources(node: Node<'_>, at: &Trail<'_>, problems: &mut Vec<Problem
                 !api_version.is_empty() && api_version.matches('/').count() < 2,
                 "must name a group and version",
             ),
-            ("kind", formats::is_dns1035_label(&kind.to_lowercase()), "must name a kind"),
+            ("kind", builtin::formats::names::is_service_name(&kind.to_lowercase()), "must name a kind"),
             ("metadata.name", !name.contains(['/', '%']) && name != "." && name != "..", "must fit in a URL's path"),
         ];
         for (field, _, detail) in checks.into_iter().filter(|(_, holds, _)| !holds) {

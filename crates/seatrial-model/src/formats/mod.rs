@@ -3,8 +3,9 @@
 mod time;
 mod url;
 
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::Ipv6Addr;
 
+use crate::builtin::formats::address;
 pub(crate) use time::{date, duration, is_go_duration};
 pub(crate) use url::Url;
 
@@ -33,12 +34,9 @@ fn verdict(format: &str, text: &str) -> Option<bool> {
         "uri" => Url::parse(text).is_some(),
         "email" => is_email(text),
         "hostname" => is_hostname(text),
-        "ipv4" => text.contains('.') && lenient_ip(text).is_some(),
+        "ipv4" => text.contains('.') && address::ip(text).is_some(),
         "ipv6" => text.parse::<Ipv6Addr>().is_ok(),
-        "cidr" => text.split_once('/').is_some_and(|(address, bits)| {
-            let most = lenient_ip(address).map(|address| if address.is_ipv4() { 32 } else { 128 });
-            !bits.starts_with('+') && most.zip(bits.parse::<u8>().ok()).is_some_and(|(most, bits)| bits <= most)
-        }),
+        "cidr" => address::Network::parse(text).is_some(),
         "mac" => is_mac(text),
         "uuid" => uuid(r"[\da-f]", r"[\da-f]"),
         "uuid3" => uuid("3", r"[\da-f]"),
@@ -58,32 +56,8 @@ fn verdict(format: &str, text: &str) -> Option<bool> {
         "date" => date(text).is_some(),
         "duration" => duration(text).is_some(),
         "datetime" => time::is_date_time(text),
-        "k8sshortname" => is_dns_label(text),
-        "k8slongname" => is_dns_subdomain(text),
         _ => return None,
     })
-}
-
-pub(crate) fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && !text.contains('.') && is_dns_subdomain(text)
-}
-
-pub(crate) fn is_dns1035_label(text: &str) -> bool {
-    is_dns_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
-}
-
-pub(crate) fn is_dns_subdomain(text: &str) -> bool {
-    let is_label = |label: &str| !label.is_empty() && !label.starts_with('-') && !label.ends_with('-');
-    text.len() <= 253
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
-        && text.split('.').all(is_label)
-}
-
-/// An address whose IPv4 parts may have leading zeros.
-fn lenient_ip(text: &str) -> Option<IpAddr> {
-    let parts = text.split('.').map(|part| part.parse().ok().filter(|_| !part.starts_with('+')));
-    let octets = parts.collect::<Option<Vec<u8>>>().and_then(|octets| <[u8; 4]>::try_from(octets).ok());
-    octets.map(IpAddr::from).or_else(|| text.parse().ok())
 }
 
 fn is_email(text: &str) -> bool {

@@ -36,6 +36,10 @@ impl Endpoint<'_> {
                 ),
             );
         }
+        if manifest["kind"].text() == "CustomResourceDefinition" && problems.is_empty() {
+            // To `owned::check` a CRD's schema is opaque.
+            problems.extend(self.decode(manifest).unknown.into_iter().map(Problem::unknown_field));
+        }
         if !problems.is_empty() {
             return Written::refused(problems);
         }
@@ -62,6 +66,9 @@ impl Endpoint<'_> {
             }
         }
         let mut written = self.write(&merged, stored.as_ref(), Checks::DropUnknown);
+        if let Endpoint::Custom(_, definition, _) = self {
+            written.problems.splice(..0, definition.applied_nulls(&merged));
+        }
         owners.0.retain(|owner| !owner.fields.is_empty());
         owners.0.push(Owner::new(claim.manager, true, manifest, claimed));
         written.record.ownership = Ownership::Tracked(owners);

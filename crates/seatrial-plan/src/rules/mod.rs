@@ -75,6 +75,7 @@ rules! {
     operator_refuses,
     operator_restarts,
     operator_unknown,
+    null_differs,
     order_differs,
     pods_restart,
     port_unmatched,

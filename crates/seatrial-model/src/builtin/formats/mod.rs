@@ -1,8 +1,8 @@
 //! The forms that strings must have, by the names that the field tables use.
 
-pub(super) mod address;
+pub(crate) mod address;
 pub(super) mod image;
-pub(super) mod names;
+pub(crate) mod names;
 pub(super) mod schedule;
 
 use std::sync::LazyLock;

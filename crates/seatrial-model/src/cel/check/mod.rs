@@ -37,7 +37,7 @@ impl Expression {
         let term =
             Checker { root: root.clone(), minor: subject.minor, variables, formats: false }.term(&self.written)?;
         match term.of.name() {
-            name if name == result || name == "dyn" => Ok(term.cost),
+            name if name == result => Ok(term.cost),
             _ => Err(format!("it gives a {}, not a {result}", term.of)),
         }
     }

@@ -9,23 +9,23 @@ use regex::Regex;
 use super::Arg::{Int, List, Own, Str};
 use super::Opaque::Format;
 use super::{Arg, Outcome, Refusal, boolean, list, string};
+use crate::builtin::formats::names::{
+    complete_prefix, is_dns_label, is_dns_name, is_label_key, is_label_value, is_service_name,
+};
 use crate::cel::budget;
-use crate::formats::{self, is_dns_label, is_dns_subdomain, is_dns1035_label};
+use crate::formats;
 use crate::pattern::{self, BadPattern};
 
 type Check = fn(&str) -> bool;
 
 const FORMATS: [(&str, Check); 13] = [
     ("dns1123Label", is_dns_label),
-    ("dns1123Subdomain", is_dns_subdomain),
-    ("dns1035Label", is_dns1035_label),
-    ("dns1123LabelPrefix", |text| is_dns_label(&completed(text))),
-    ("dns1123SubdomainPrefix", |text| is_dns_subdomain(&completed(text))),
-    ("dns1035LabelPrefix", |text| is_dns1035_label(&completed(text))),
-    ("qualifiedName", |text| {
-        let (prefix, name) = text.split_once('/').unwrap_or(("a", text));
-        is_dns_subdomain(prefix) && !name.is_empty() && is_label_value(name)
-    }),
+    ("dns1123Subdomain", is_dns_name),
+    ("dns1035Label", is_service_name),
+    ("dns1123LabelPrefix", |text| is_dns_label(&complete_prefix(text))),
+    ("dns1123SubdomainPrefix", |text| is_dns_name(&complete_prefix(text))),
+    ("dns1035LabelPrefix", |text| is_service_name(&complete_prefix(text))),
+    ("qualifiedName", is_label_key),
     ("labelValue", is_label_value),
     ("uri", |text| formats::holds("uri", text)),
     ("uuid", |text| formats::holds("uuid", text)),
@@ -33,14 +33,6 @@ const FORMATS: [(&str, Check); 13] = [
     ("date", |text| formats::holds("date", text)),
     ("datetime", |text| formats::holds("datetime", text)),
 ];
-
-fn completed(prefix: &str) -> String {
-    prefix.strip_suffix('-').filter(|stem| !stem.is_empty()).map_or(prefix.into(), |stem| format!("{stem}a"))
-}
-
-fn is_label_value(text: &str) -> bool {
-    text.len() <= 63 && formats::matches(r"^([[:alnum:]]([-\w.]*[[:alnum:]])?)?$", text)
-}
 
 pub(super) fn call(name: &str, arguments: &[Arg<'_, '_>]) -> Outcome<'static> {
     let format = |name: &str| FORMATS.iter().find(|(known, _)| *known == name);

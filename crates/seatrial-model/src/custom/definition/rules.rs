@@ -15,6 +15,8 @@ pub(super) struct Scope {
     pub is_root: bool,
     /// False inside a list whose entries cannot be matched with stored ones.
     pub has_old_self: bool,
+    /// False under `additionalProperties`, where the server does not look at them.
+    pub checks_defaults: bool,
     /// How many values one resource can hold here, if the schema bounds that.
     pub count: Option<u64>,
 }

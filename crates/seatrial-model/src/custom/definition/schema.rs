@@ -17,7 +17,7 @@ pub(super) fn check(version: &Value, catalog: &Catalog, at: &Trail<'_>) -> Revie
     let metadata = catalog.schema("meta.v1.ObjectMeta");
     let mut checker = Checker { review: Review::default(), metadata, minor: catalog.minor(), cost: 0 };
     checker.root(root, version["subresources"].has("status"), &at);
-    checker.node(root, Scope { is_root: true, has_old_self: true, count: Some(1) }, &at);
+    checker.node(root, Scope { is_root: true, has_old_self: true, checks_defaults: true, count: Some(1) }, &at);
     if checker.cost > rules::SCHEMA_LIMIT && checker.review.problems.is_empty() {
         checker
             .refuse(&at, format!("has rules that together {}", rules::over_budget(checker.cost, rules::SCHEMA_LIMIT)));
@@ -90,7 +90,11 @@ impl Checker {
             self.node(field, inner, &properties.field(name));
         }
         if node["additionalProperties"].as_map().is_some() {
-            self.node(&node["additionalProperties"], inner, &at.field("additionalProperties"));
+            self.node(
+                &node["additionalProperties"],
+                Scope { checks_defaults: false, ..inner },
+                &at.field("additionalProperties"),
+            );
         }
         if node["items"].as_map().is_some() {
             let has_old_self = scope.has_old_self && node[LIST_TYPE].text() == "map";
@@ -100,14 +104,14 @@ impl Checker {
         if self.review.problems.len() == before && node.has(RULES) {
             self.cost = self.cost.saturating_add(rules::check(node, scope, self.minor, at, &mut self.review));
         }
-        if self.review.problems.len() == before && node.has("default") {
+        if self.review.problems.len() == before && scope.checks_defaults && node.has("default") {
             self.default(node, &at.field("default"));
         }
     }
 
     fn default(&mut self, node: &Value, at: &Trail<'_>) {
         let default = &node["default"];
-        let mut problems = validate::resource(default, None, node, false).problems;
+        let mut problems = validate::default(node);
         if default.as_map().is_some() || default.as_list().is_some() {
             let unknown = Shaper::new(&self.metadata, true, false).part(default, node).unknown;
             problems.extend(unknown.into_iter().map(|path| Problem::new(Cause::Invalid, path, "is not in the schema")));

@@ -2,8 +2,10 @@
 
 use base64::Engine;
 
+use crate::builtin::formats::address::{is_webhook_path, is_webhook_url};
+use crate::builtin::formats::names::{is_dns_name, is_service_name};
 use crate::custom::node::follow;
-use crate::formats::{Url, is_dns_subdomain, is_dns1035_label};
+use crate::formats::Url;
 use crate::{Cause, Path, Problem, Value};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
@@ -32,7 +34,7 @@ pub(super) fn check(crd: &Value, stored: Option<&Value>) -> Vec<Problem> {
         "metadata.name",
         &format!("must be {full_name}: the plural, then the group"),
     );
-    checks.require(is_dns_subdomain(group) && group.contains('.'), &at, "group", "must be a domain with a dot in it");
+    checks.require(is_dns_name(group) && group.contains('.'), &at, "group", "must be a domain with a dot in it");
     checks.require(
         matches!(spec["scope"].text(), "Cluster" | "Namespaced"),
         &at,
@@ -84,22 +86,22 @@ fn approval(crd: &Value) -> Option<bool> {
 
 fn names(names: &Value, at: &Path, checks: &mut Checks) {
     for field in ["plural", "singular"] {
-        checks.require(is_dns1035_label(names[field].text()), at, field, LABEL);
+        checks.require(is_service_name(names[field].text()), at, field, LABEL);
     }
     for field in ["kind", "listKind"] {
-        let holds = is_dns1035_label(&names[field].text().to_lowercase());
+        let holds = is_service_name(&names[field].text().to_lowercase());
         checks.require(holds, at, field, "must be letters, digits and hyphens, starting with a letter");
     }
     for field in ["shortNames", "categories"] {
         for (index, name) in names[field].items().iter().enumerate() {
-            checks.require(is_dns1035_label(name.text()), &at.then(field).index(index), "", LABEL);
+            checks.require(is_service_name(name.text()), &at.then(field).index(index), "", LABEL);
         }
     }
     checks.require(names["kind"] != names["listKind"], at, "listKind", "must differ from the kind");
 }
 
 fn version(version: &Value, at: &Path, checks: &mut Checks) {
-    checks.require(is_dns1035_label(version["name"].text()), at, "name", LABEL);
+    checks.require(is_service_name(version["name"].text()), at, "name", LABEL);
     if let Some(warning) = version["deprecationWarning"].as_str() {
         checks.require(version["deprecated"].is_true(), at, "deprecationWarning", "needs `deprecated: true`");
         let holds = (1..=256).contains(&warning.len()) && !warning.contains(char::is_control);
@@ -161,20 +163,14 @@ fn conversion(conversion: &Value, stored: Option<&Value>, at: &Path, checks: &mu
     let at = at.then("webhook.clientConfig");
     checks.require(client.has("url") != client.has("service"), &at, "", "must have either a url or a service");
     if let Some(text) = client["url"].as_str() {
-        let is_https = Url::parse(text).is_some_and(|url| url.scheme == "https" && !url.host.is_empty());
-        checks.require(
-            is_https && !text.contains(['?', '#']),
-            &at,
-            "url",
-            "must be an https URL with no query or fragment",
-        );
+        checks.require(is_webhook_url(text), &at, "url", "must be an https URL with no query or fragment");
     }
     if let Some(service) = client.get("service") {
         for field in ["name", "namespace"] {
             checks.require(!service[field].is_zero(), &at.then("service"), field, "is required");
         }
         let path = service["path"].text();
-        checks.require(path.is_empty() || path.starts_with('/'), &at, "service.path", "must start with a slash");
+        checks.require(is_webhook_path(path), &at, "service.path", "must be lower-case names, each after a slash");
         let holds = service["port"].as_int().is_some_and(|port| (1..=65535).contains(&port));
         checks.require(holds, &at, "service.port", "must be from 1 to 65535");
     }

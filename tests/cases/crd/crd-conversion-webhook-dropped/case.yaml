@@ -1,0 +1,1 @@
+title: A CRD drops its conversion webhook

@@ -1,0 +1,2 @@
+title: A default outside its own enum is refused
+appliers: [kubectl]

@@ -1,0 +1,2 @@
+title: Helm keeps a dropped CRD that has the keep policy
+appliers: [helm3, helm4]

@@ -1,0 +1,2 @@
+title: Changing the kind of a CRD is refused
+appliers: [kubectl]

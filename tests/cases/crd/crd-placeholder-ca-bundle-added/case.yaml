@@ -1,0 +1,2 @@
+title: A placeholder caBundle is refused on a CRD that is in use
+appliers: [kubectl]

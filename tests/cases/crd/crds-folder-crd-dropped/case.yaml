@@ -1,0 +1,2 @@
+title: A CRD that leaves crds/ stays
+appliers: [helm4]

@@ -1,0 +1,27 @@
+# Source: case/crds/widgets.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              size: {type: integer}
+              zone: {type: string}
+---
+# Source: case/templates/all.yaml
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: main}
+spec: {zone: a}

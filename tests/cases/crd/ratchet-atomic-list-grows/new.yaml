@@ -1,0 +1,7 @@
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: main}
+spec:
+  pools:
+  - {name: a, size: 9}
+  - {name: b, size: 1}

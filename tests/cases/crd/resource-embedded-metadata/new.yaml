@@ -1,0 +1,11 @@
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: main}
+spec:
+  template:
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      name: A_b
+      colour: red
+      labels: {}

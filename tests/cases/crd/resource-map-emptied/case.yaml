@@ -1,0 +1,1 @@
+title: The last key of a map is removed

@@ -1,0 +1,2 @@
+title: A null entry in a list is refused
+appliers: [kubectl, server-side, helm3]

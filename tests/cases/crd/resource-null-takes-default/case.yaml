@@ -1,0 +1,1 @@
+title: 'Harmless: a null in a field with a default gets the default'

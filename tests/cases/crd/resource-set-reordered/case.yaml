@@ -1,0 +1,2 @@
+title: Reordering a set passes an immutability rule
+appliers: [kubectl, server-side]

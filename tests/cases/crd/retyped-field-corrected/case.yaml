@@ -1,0 +1,19 @@
+title: 'A manifest follows a retyped field: a patch passes, and server-side apply cannot read the stored value'
+appliers: [kubectl, server-side, helm3, helm4]
+drift:
+- object: CustomResourceDefinition/widgets.example.com
+  manager: admin
+  patch:
+    spec:
+      versions:
+      - name: v1
+        served: true
+        storage: true
+        schema:
+          openAPIV3Schema:
+            type: object
+            properties:
+              spec:
+                type: object
+                properties:
+                  size: {type: string}

@@ -1,0 +1,4 @@
+apiVersion: example.com/v2
+kind: Widget
+metadata: {name: main}
+spec: {tier: b}

@@ -1,0 +1,1 @@
+title: A manifest moves to another version and drops a field
