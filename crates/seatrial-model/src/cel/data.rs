@@ -72,11 +72,15 @@ pub(super) fn unwrap(value: &dyn Val) -> Option<Value> {
     }
 }
 
+pub(super) fn is_reserved(word: &str) -> bool {
+    let words = "true false null in as break const continue else for function if import let loop package namespace return var void while";
+    words.split(' ').any(|reserved| reserved == word)
+}
+
 /// The property that a rule means by a field name: `max__dash__size` is `max-size`, and `__namespace__` `namespace`.
 pub(super) fn unescape(field: &str) -> String {
-    const RESERVED: &str = "true false null in as break const continue else for function if import let loop package namespace return var void while";
     match field.strip_prefix("__").and_then(|word| word.strip_suffix("__")) {
-        Some(word) if RESERVED.split(' ').any(|reserved| reserved == word) => word.into(),
+        Some(word) if is_reserved(word) => word.into(),
         _ => field
             .replace("__dot__", ".")
             .replace("__dash__", "-")

@@ -134,6 +134,9 @@ fn rewrite_call(call: &mut CallExpr, depth: usize) -> Result<(), CompileError> {
             pay_for(argument);
         }
     }
+    if let Some(time) = call.target.as_deref_mut().filter(|_| !is_own && name.starts_with(".get")) {
+        *time = global("@utc", vec![std::mem::take(time)]);
+    }
     if is_own {
         let name = Expr::Literal(LiteralValue::String(std::mem::replace(&mut call.func_name, "@own".into()).into()));
         let receiver = call.target.take().map(|target| *target);

@@ -99,11 +99,6 @@ fn breach(keyword: &str, argument: &Value, node: Node<'_>, at: &Trail<'_>, revie
             })
         }
         (_, Value::Null) => None,
-        ("maximum" | "minimum" | "multipleOf", _)
-            if schema["type"].text() == "integer" && argument.as_int().is_none() =>
-        {
-            Some(format!("cannot be set, since its CRD gives a whole number a {keyword} of {argument}"))
-        }
         ("maximum" | "minimum", _) => {
             let (value, limit) = (number(value)?, limit()?);
             let (holds, words) = match keyword {

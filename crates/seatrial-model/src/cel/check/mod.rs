@@ -1,10 +1,11 @@
 //! What the server works out about a rule before it stores a CRD: its type, and its worst-case cost.
 
 mod cost;
+mod loops;
 mod types;
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, SelectExpr};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SelectExpr};
 
 use super::{Expression, signatures};
 use crate::Value;
@@ -177,89 +178,10 @@ impl<'a> Checker<'a> {
         if select.test {
             return Ok(Term::of(Type::Named("bool"), operand.cost));
         }
-        let origin = self.step(&operand.origin, |shape| shape.field(&select.field).map(Origin::Schema));
+        // A reserved word names a field too, but only its escaped form finds the field's size.
+        let field = |shape: &Shape| shape.field(&select.field).filter(|_| !super::data::is_reserved(&select.field));
+        let origin = self.step(&operand.origin, |shape| field(shape).map(Origin::Schema));
         Ok(Term { origin, ..Term::of(of, sum([operand.cost, matches!(operand.of.name(), "object" | "map").into()])) })
-    }
-
-    /// The variables of a loop: a list's index and item, or a map's key and value.
-    fn loop_variables(&self, range: &Term) -> Result<[Term; 2], String> {
-        let (first, second) = match range.of.name() {
-            "list" => (Term::of(Type::Named("int"), 0), range.of.parameter(0)),
-            "map" | "dyn" => {
-                let origin = self.step(&range.origin, |_| Some(Origin::Key));
-                (Term { origin, ..Term::of(range.of.parameter(0), 0) }, range.of.parameter(1))
-            }
-            _ => return Err(format!("a {} is no list or map to loop over", range.of)),
-        };
-        Ok([first, Term { origin: self.entry_of(&range.origin), size: range.entry_size, ..Term::of(second, 0) }])
-    }
-
-    fn with<T>(&mut self, bound: impl IntoIterator<Item = (&'a str, Term)>, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.variables.len();
-        self.variables.extend(bound);
-        let result = body(self);
-        self.variables.truncate(outer);
-        result
-    }
-
-    fn comprehension(&mut self, fold: &'a ComprehensionExpr) -> Checked {
-        let (range, start) = (self.term(&fold.iter_range)?, self.term(&fold.accu_init)?);
-        let [key, value] = self.loop_variables(&range)?;
-        let bound =
-            [(&*fold.accu_var, start.clone()), (&*fold.iter_var, if range.of.name() == "list" { value } else { key })];
-        let parts = [&fold.loop_cond, &fold.loop_step, &fold.result];
-        let [condition, step, result] = self.with(bound, |checker| parts.map(|part| checker.term(part)));
-        let (step, result) = (step?, result?);
-        let looping = range.size_or_most().saturating_mul(sum([condition?.cost, step.cost]));
-        let cost = sum([range.cost, start.cost, result.cost, looping]);
-        Ok(match start.of.name() {
-            "list" => Term { size: Some(range.size_or_most()), entry_size: step.entry_size, ..Term::of(step.of, cost) },
-            _ => Term::of(result.of, cost),
-        })
-    }
-
-    /// The macros that the parser leaves as calls.
-    fn late_macro(&mut self, call: &'a CallExpr, target: &'a IdedExpr, variables: usize) -> Checked {
-        let (name, target) = (call.func_name.as_str(), self.term(target)?);
-        self.available(
-            name,
-            if variables == 2 {
-                32
-            } else if name == "sortBy" {
-                34
-            } else {
-                28
-            },
-        )?;
-        let values = match (name, variables) {
-            ("sortBy", _) | (_, 2) => self.loop_variables(&target)?[2 - variables..].to_vec(),
-            _ => vec![Term::of(target.of.parameter(0), 0)],
-        };
-        let key = values.first().map_or(Type::Dyn, |key| key.of.clone());
-        let names = call.args.iter().map(|it| if let Expr::Ident(name) = &it.expr { name.as_str() } else { "" });
-        let parts = |checker: &mut Self| call.args.iter().skip(variables).map(|part| checker.term(part)).collect();
-        let parts: Vec<Term> = self.with(names.zip(values), |checker| -> Result<_, String> { parts(checker) })?;
-        let (body, last) = (sum(parts.iter().map(|it| it.cost)), parts.last().map_or(Type::Dyn, |it| it.of.clone()));
-        let (of, overhead) = match name {
-            "optMap" => (Type::Generic("optional", vec![last]), 4),
-            "optFlatMap" | "transformMapEntry" => (last, 2),
-            "sortBy" => (target.of.clone(), 12),
-            "transformList" => (Type::Generic("list", vec![last]), 12),
-            "transformMap" => (Type::Generic("map", vec![key, last]), 3),
-            _ => (
-                Type::Named("bool"),
-                if name == "all" {
-                    3
-                } else if name == "exists" {
-                    4
-                } else {
-                    2
-                },
-            ),
-        };
-        let times = if name.starts_with("opt") { 1 } else { target.size_or_most() };
-        let size = matches!(of.name(), "list" | "map").then_some(times);
-        Ok(Term { size, ..Term::of(of, sum([target.cost, 1, times.saturating_mul(sum([body, overhead]))])) })
     }
 
     fn available(&self, name: &str, since: u32) -> Result<(), String> {

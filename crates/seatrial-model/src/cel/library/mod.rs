@@ -26,6 +26,7 @@ pub(super) static ROOT: LazyLock<Context<'static, 'static>> = LazyLock::new(|| {
         env.add_overload("string", "own_string", vec![types::DYN_TYPE], |args| call("string", &args)),
         env.add_member_overload("indexOf", "own", list(), vec![types::DYN_TYPE], |args| call("indexOf", &args)),
         env.add_member_overload("lastIndexOf", "own", list(), vec![types::DYN_TYPE], |args| call("lastIndexOf", &args)),
+        env.add_overload("@utc", "utc", vec![types::DYN_TYPE], in_utc),
         env.add_overload("@pay", "pay", vec![types::DYN_TYPE], |args| pay(args, budget::weight)),
         env.add_overload("@loop", "loop", vec![types::DYN_TYPE, types::INT_TYPE], |mut args| {
             let each = args.pop().and_then(|each| Some(*each.downcast_ref::<CelInt>()?.inner())).unwrap_or(1);
@@ -44,6 +45,13 @@ type Dispatcher =
 fn dispatch<'b, 'v>(context: &mut FunctionContext<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> {
     let (name, arguments) = context.args.split_first().ok_or(ExecutionError::MissingArgumentOrTarget)?;
     call(name.downcast_ref::<CelString>().map_or("", CelString::inner), arguments)
+}
+
+/// With no time zone given, the parts of a timestamp are those of UTC, whatever offset it was written with.
+fn in_utc<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let value = arguments.pop().ok_or(ExecutionError::MissingArgumentOrTarget)?;
+    let utc = value.downcast_ref::<types::CelTimestamp>().map(|time| time.inner().to_utc().fixed_offset());
+    Ok(utc.map_or(value, |utc| CowVal::owned(types::CelTimestamp::from(utc))))
 }
 
 fn pay<'b, 'v>(
