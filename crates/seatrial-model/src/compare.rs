@@ -18,6 +18,12 @@ pub struct Difference {
     pub reordered: bool,
 }
 
+impl Difference {
+    pub fn at(path: Path, left: Value, right: Value) -> Difference {
+        Difference { path, left, right, reordered: false }
+    }
+}
+
 /// The differences between two values. List entries are matched by key where they have one; null is absence.
 pub fn differences(left: &Value, right: &Value, schema: &Schema) -> Vec<Difference> {
     let mut found = Vec::new();

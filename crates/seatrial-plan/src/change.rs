@@ -62,6 +62,30 @@ pub(crate) struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
+    /// With no manifest, and no state yet.
+    pub fn undeclared(id: ObjectId, api_version: Text, schema: Schema) -> Change<'a> {
+        Change {
+            id,
+            api_version,
+            schema,
+            old: None,
+            new: None,
+            repeats: Vec::new(),
+            before: Value::Null,
+            after: Value::Null,
+            fresh: Value::Null,
+            baseline: Value::Null,
+            action: Action::Unchanged,
+            attempt: None,
+            fresh_problems: Vec::new(),
+            edits: Vec::new(),
+            divergence: Vec::new(),
+            pruned: Vec::new(),
+            stray_nulls: Vec::new(),
+            needs_newer_crd: false,
+        }
+    }
+
     /// The new manifest, or else the old one.
     pub fn manifest(&self) -> Option<&'a Manifest> {
         self.new.or(self.old)

@@ -201,26 +201,7 @@ fn list_objects<'a>(update: &'a Update, cluster: &Cluster) -> (Vec<Change<'a>>, 
     let mut positions = FxHashMap::default();
     for (index, (manifest, id)) in manifests.into_iter().zip(ids).enumerate() {
         let position = *positions.entry(id).or_insert_with_key(|id| {
-            changes.push(Change {
-                id: id.clone(),
-                api_version: manifest.object["apiVersion"].text().into(),
-                schema: Schema::Any,
-                old: None,
-                new: None,
-                repeats: Vec::new(),
-                before: Value::Null,
-                after: Value::Null,
-                fresh: Value::Null,
-                baseline: Value::Null,
-                action: Action::Unchanged,
-                attempt: None,
-                fresh_problems: Vec::new(),
-                edits: Vec::new(),
-                divergence: Vec::new(),
-                pruned: Vec::new(),
-                stray_nulls: Vec::new(),
-                needs_newer_crd: false,
-            });
+            changes.push(Change::undeclared(id.clone(), manifest.object["apiVersion"].text().into(), Schema::Any));
             changes.len() - 1
         });
         let change = &mut changes[position];

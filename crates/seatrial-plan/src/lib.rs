@@ -8,6 +8,7 @@ mod forecast;
 mod plan;
 pub mod profile;
 mod references;
+pub mod rehearsal;
 mod rules;
 mod secrets;
 mod selection;

@@ -17,6 +17,8 @@ pub struct Plan {
     /// The Kubernetes minor that was modelled: 34 for 1.34.
     pub minor: u32,
     pub objects: Vec<PlannedObject>,
+    /// The objects that an operator made in a rehearsal.
+    pub children: Vec<PlannedObject>,
     /// Worst first.
     pub findings: Vec<Finding>,
 }
@@ -63,7 +65,13 @@ impl Plan {
         });
         findings.extend(forecast.update.findings.iter().cloned());
         findings.sort_by_key(|finding| (finding.severity, finding.outcome));
-        Plan { applier: forecast.applier(), minor: forecast.update.catalog.minor(), objects, findings }
+        Plan {
+            applier: forecast.applier(),
+            minor: forecast.update.catalog.minor(),
+            objects,
+            children: Vec::new(),
+            findings,
+        }
     }
 }
 

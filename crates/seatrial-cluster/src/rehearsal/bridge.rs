@@ -6,7 +6,7 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use seatrial_model::Value;
 
 const SOCKET: &str = "api.sock";
@@ -30,6 +30,7 @@ pub(super) fn expose(folder: &Path, inner_kubeconfig: &Path) -> Result<PathBuf> 
         cluster.entry("cluster").set("server", format!("https://{}", listener.local_addr()?));
     }
     let (kubeconfig, socket) = (folder.join("kubeconfig"), folder.join(SOCKET));
+    UnixStream::connect(&socket).context("cannot reach the sandbox; is TMPDIR too long for a socket's path?")?;
     std::fs::write(&kubeconfig, config.to_json())?;
     thread::spawn(move || {
         for port in listener.incoming().flatten() {

@@ -20,10 +20,12 @@ mod worker;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::ChildStdout;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use seatrial_model::observed::Run;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +38,9 @@ pub use worker::serve;
 
 /// The subcommand of this program that must call [`serve`].
 pub const WORKER_COMMAND: &str = "rehearsal-worker";
+
+/// A worker keeps the time limit itself, but not while it waits for the server or the applier.
+const OVERTIME: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 struct Order {
@@ -55,9 +60,10 @@ enum Message {
 /// A worker with its sandbox and operator. All of it ends when this is dropped.
 pub struct Worker {
     folder: PathBuf,
-    messages: Mutex<BufReader<ChildStdout>>,
-    kubeconfig: Mutex<Option<PathBuf>>,
-    processes: Mutex<Option<ProcessGroup>>,
+    messages: Mutex<Receiver<String>>,
+    kubeconfig: OnceLock<PathBuf>,
+    deadline: Instant,
+    _processes: ProcessGroup,
 }
 
 impl Worker {
@@ -77,19 +83,35 @@ impl Worker {
         command.envs(["PATH", "KUBEBUILDER_ASSETS"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.envs(programs::cache_dir().map(|cache| ("SEATRIAL_CACHE_DIR", cache)));
         let (mut orders, messages) = processes.spawn_piped(&mut command, &folder.join("worker.log"))?;
+        let deadline = Instant::now() + job.time_limit + OVERTIME;
         let order = Order { job, isolation: isolation.clone(), hidden: crate::client::kubeconfig_files() };
         orders.write_all(&serde_json::to_vec(&order)?).context("the rehearsal's worker did not start")?;
-        let messages = Mutex::new(BufReader::new(messages));
-        Ok(Self { folder, messages, kubeconfig: Mutex::default(), processes: Mutex::new(Some(processes)) })
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            BufReader::new(messages).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Ok(Self {
+            folder,
+            messages: Mutex::new(receiver),
+            kubeconfig: OnceLock::new(),
+            deadline,
+            _processes: processes,
+        })
     }
 
-    /// Waits for the job's end, passing on the label of each step as it begins.
-    pub fn finish(&self, progress: impl Fn(&str)) -> Result<Run> {
-        for line in (&mut *lock(&self.messages)).lines() {
-            match serde_json::from_str(&line?)? {
+    /// Waits for the job's end, passing on the label of each step as it begins. Gives up once `cancelled` is set.
+    pub fn finish(&self, progress: impl Fn(&str), cancelled: &AtomicBool) -> Result<Run> {
+        while !cancelled.load(Ordering::Relaxed) {
+            ensure!(Instant::now() < self.deadline, "the sandbox did not answer within the time limit");
+            let line = match lock(&self.messages).recv_timeout(Duration::from_millis(200)) {
+                Ok(line) => line,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
+            match serde_json::from_str(&line)? {
                 Message::Progress(label) => progress(&label),
                 Message::Done { run, kubeconfig } => {
-                    *lock(&self.kubeconfig) = Some(kubeconfig);
+                    self.kubeconfig.get_or_init(|| kubeconfig);
                     return Ok(run);
                 }
                 Message::Failed(reason) => bail!(reason),
@@ -98,14 +120,9 @@ impl Worker {
         bail!("the rehearsal's worker ended early:\n{}", log_tail(&self.folder.join("worker.log"), 10))
     }
 
-    /// Ends the sandbox and the operator now, from any thread.
-    pub fn stop(&self) {
-        lock(&self.processes).take();
-    }
-
     /// Opens a loopback port to the finished job's sandbox, and returns a kubeconfig for it.
     pub fn expose(&self) -> Result<PathBuf> {
-        let inner = lock(&self.kubeconfig).clone().context("the sandbox is not running")?;
-        bridge::expose(&self.folder, &inner)
+        let inner = self.kubeconfig.get().context("the sandbox is not running")?;
+        bridge::expose(&self.folder, inner)
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn wait(job: &Job, step: &Step, is_first: bool, tracker: &Tracker, st
     } else if let Some(id) = first(&lacks_its_sign) {
         wait(Duration::MAX, &format!("{id} to show that it has settled"))
     } else if let Some(id) = first(&is_rolling).filter(|_| !tracker.is_looping(quiet)) {
-        wait(very_patient, &format!("the pods of {id}"))
+        wait(very_patient * 2, &format!("the pods of {id}"))
     } else if let Some(id) = tracker.stage.missing.first() {
         wait(patient, &format!("{id} to come back"))
     } else if let Some(id) = first(&is_behind) {

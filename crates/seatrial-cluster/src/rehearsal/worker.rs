@@ -30,7 +30,11 @@ pub fn serve() -> Result<()> {
         serde_json::from_reader(std::io::stdin().lock()).context("this command is for seatrial's own use")?;
     let outcome = Rehearsal::start(&order).and_then(|mut rehearsal| Ok((rehearsal.run()?, rehearsal)));
     match outcome {
-        Ok((run, rehearsal)) => {
+        Ok((run, mut rehearsal)) => {
+            if !order.isolation.has_own_network() {
+                // The next sandbox's operator needs its ports.
+                rehearsal.operator = None;
+            }
             send(&Message::Done { run, kubeconfig: rehearsal.sandbox.kubeconfig().to_owned() })?;
             loop {
                 std::thread::park();

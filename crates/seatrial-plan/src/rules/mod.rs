@@ -1,5 +1,6 @@
 //! The rules, one file each. A rule reads the forecast and returns findings.
 
+mod child_restarts;
 mod divergence;
 mod refusal;
 
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use crate::Finding;
 use crate::change::Change;
 use crate::forecast::Forecast;
+use crate::rehearsal::study::Study;
 
 /// One kind of finding.
 pub struct Rule {
@@ -25,6 +27,8 @@ enum Check {
     Each(fn(&Forecast<'_>, &Change<'_>) -> Option<Finding>),
     /// Looks at the whole update.
     All(fn(&Forecast<'_>) -> Vec<Finding>),
+    /// Looks at what an operator did in a rehearsal.
+    Rehearsed(fn(&Study<'_>) -> Vec<Finding>),
     /// Its findings are made outside the forecast, through [`Rule::raise`].
     Elsewhere,
 }
@@ -41,7 +45,12 @@ rules! {
     access_lost,
     address_lost,
     api_not_served,
+    applier_refused,
     broken_reference,
+    child_destroyed,
+    child_diverges,
+    child_recreated,
+    child_stalls,
     crd_deleted,
     crd_too_old,
     data_abandoned,
@@ -51,6 +60,7 @@ rules! {
     downtime,
     drift_overwritten,
     duplicate_list_key,
+    edit_unseen,
     eviction_blocked,
     field_conflict,
     foreign_object_deleted,
@@ -80,6 +90,7 @@ rules! {
     pods_restart,
     port_unmatched,
     pruned_field,
+    rehearsal_inconclusive,
     replicas_dropped,
     replicas_reset,
     rollout_held,
@@ -94,6 +105,9 @@ rules! {
     unpatchable,
     variable_unresolved,
     version_unserved,
+    write_loop,
+    write_pruned,
+    write_refused,
 }
 
 impl Rule {
@@ -114,12 +128,20 @@ impl Rule {
     }
 }
 
+pub(crate) fn check_rehearsal(study: &Study<'_>) -> Vec<Finding> {
+    let findings_of = |rule: &&'static Rule| {
+        let (rule, found) = (*rule, if let Check::Rehearsed(check) = rule.check { check(study) } else { Vec::new() });
+        found.into_iter().map(|finding| rule.raise(finding))
+    };
+    RULES.iter().flat_map(findings_of).chain(child_restarts::check(study)).collect()
+}
+
 pub(crate) fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let findings_of = |rule: &&Rule| {
         let found = match rule.check {
             Check::Each(check) => forecast.changes.iter().filter_map(|change| check(forecast, change)).collect(),
             Check::All(check) => check(forecast),
-            Check::Elsewhere => Vec::new(),
+            Check::Rehearsed(_) | Check::Elsewhere => Vec::new(),
         };
         found.into_iter().map(|finding| rule.raise(finding)).collect::<Vec<_>>()
     };

@@ -4,6 +4,7 @@ mod explain;
 mod generate;
 mod plan;
 mod profile;
+mod rehearse;
 
 use anyhow::Result;
 
@@ -11,6 +12,10 @@ use anyhow::Result;
 pub enum Command {
     /// Say what an update will do, and what will go wrong
     Plan(Box<plan::PlanArgs>),
+    /// Run the real operator through an update, in a sandbox
+    Rehearse(Box<rehearse::RehearseArgs>),
+    #[command(name = seatrial_cluster::rehearsal::WORKER_COMMAND, hide = true)]
+    RehearsalWorker,
     /// Describe a rule, or list them all
     Explain(explain::ExplainArgs),
     /// List, show or check operator profiles
@@ -31,6 +36,8 @@ impl Command {
     pub fn run(self) -> Result<Verdict> {
         match self {
             Command::Plan(args) => args.run(),
+            Command::Rehearse(args) => args.run(),
+            Command::RehearsalWorker => seatrial_cluster::rehearsal::serve().map(|()| Verdict::Passed),
             Command::Explain(args) => args.run(),
             Command::Profile(command) => command.run(),
             Command::Generate(args) => args.run(),

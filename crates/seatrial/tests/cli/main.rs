@@ -9,6 +9,7 @@ mod laws;
 mod profiles;
 mod reading;
 mod recorded;
+mod rehearse;
 mod report;
 mod secrets;
 mod support;

@@ -1,0 +1,173 @@
+//! All that the rules of a rehearsal see.
+
+use std::sync::LazyLock;
+
+use seatrial_model::compare::Difference;
+use seatrial_model::observed::{End, Run, Stage, Writes};
+use seatrial_model::{Catalog, ObjectId, Value};
+
+use super::Observations;
+use super::cause::{Cause, Edit};
+pub(crate) use super::children::{Child, Stray};
+use super::redact::Redactor;
+use super::{cause, children};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
+use crate::{Evidence, Finding};
+
+static NO_STAGE: LazyLock<Stage> = LazyLock::new(Stage::default);
+
+pub(crate) struct Study<'a> {
+    pub forecast: &'a Forecast<'a>,
+    /// The old version's install.
+    pub before: &'a Stage,
+    /// The update; empty if it was not reached.
+    pub after: &'a Stage,
+    pub control: Option<&'a Stage>,
+    pub fresh: Option<&'a Stage>,
+    pub edits: Vec<Edit<'a>>,
+    pub children: Vec<Child>,
+    /// Why the rehearsal proves nothing.
+    pub doubt: Option<Doubt<'a>>,
+    pub redactor: Redactor,
+}
+
+pub(crate) struct Doubt<'a> {
+    pub reason: Reason<'a>,
+    /// When it happened, such as `during the update`.
+    pub moment: &'static str,
+    pub log: &'a str,
+}
+
+pub(crate) enum Reason<'a> {
+    NotApplied(&'a str),
+    Unsettled(&'a End),
+    CreatedNothing,
+    IgnoredControl,
+}
+
+impl<'a> Study<'a> {
+    pub(super) fn of(forecast: &'a Forecast<'a>, seen: &'a Observations) -> Study<'a> {
+        let stage = |index| seen.update.stages.get(index);
+        let fresh = seen.fresh.iter().filter_map(|run| run.stages.first());
+        let fresh: Vec<&Stage> =
+            fresh.filter(|stage| stage.end == End::Settled && stage.applier_error.is_none()).collect();
+        let mut study = Study {
+            forecast,
+            before: stage(0).unwrap_or(&NO_STAGE),
+            after: stage(1).unwrap_or(&NO_STAGE),
+            control: stage(2),
+            fresh: fresh.first().copied(),
+            edits: cause::edits(forecast),
+            children: Vec::new(),
+            doubt: doubt(forecast, seen),
+            redactor: Redactor::new(forecast.update, seen),
+        };
+        if stage(1).is_some() {
+            // An operator that may not have been listening cannot be said to have ignored anything.
+            let is_comparable = study.doubt.is_none() && study.after.applier_error.is_none();
+            study.children = children::of(&study, if is_comparable { &fresh } else { &[] });
+        }
+        study
+    }
+
+    /// Whether the user gave this object, as opposed to the operator making it.
+    pub fn is_given(&self, id: &ObjectId) -> bool {
+        self.forecast.change(id).is_some() || self.subjects().any(|(subject, _)| subject == id)
+    }
+
+    /// The custom resources that the user gave, in the manifests or as state.
+    pub fn subjects(&self) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> + use<'a> {
+        let (before, after) = (&self.forecast.before, &self.forecast.after);
+        let dropped = before.objects().filter(move |(id, _)| after.get(id).is_none());
+        after
+            .objects()
+            .chain(dropped)
+            .filter(|(id, object)| is_custom(id) && !object["metadata"].has("ownerReferences"))
+    }
+
+    pub fn child(&self, id: &ObjectId) -> Option<&Child> {
+        self.children.iter().find(|child| child.change.id == *id)
+    }
+
+    /// The operator's writes to an object itself during the update.
+    pub fn writes(&self, id: &ObjectId) -> Option<&'a Writes> {
+        self.after.writes.iter().find(|writes| writes.id == *id && writes.subresource.is_empty())
+    }
+
+    /// The operator's writes to the same place before the update.
+    pub fn earlier(&self, writes: &Writes) -> Option<&'a Writes> {
+        self.before.writes.iter().find(|earlier| earlier.id == writes.id && earlier.subresource == writes.subresource)
+    }
+
+    /// A cause as the subject of a sentence.
+    pub fn name(&self, cause: &Cause) -> String {
+        let fields = cause.edits().iter().filter_map(|index| self.edits.get(*index));
+        match cause {
+            Cause::Edit(_) => format!("the edit of {}", listed(fields.map(|edit| field_name(&edit.difference.path)))),
+            Cause::OneOf(_) => {
+                format!("one of the edits of {}", listed(fields.map(|edit| field_name(&edit.difference.path))))
+            }
+            Cause::Other => "the update".into(),
+        }
+    }
+
+    /// Files a finding under the resource that owns `id`, and points at the line that caused it.
+    pub fn blame(&self, finding: Finding, id: &ObjectId, cause: &Cause) -> Finding {
+        let finding = finding.evidence(Evidence::Rehearsal);
+        if let Some(Edit { change, difference, .. }) = cause.edits().first().and_then(|index| self.edits.get(*index)) {
+            return finding.at(change, difference.path.clone());
+        }
+        let owner = self.child(id).and_then(|child| child.owner.as_ref()).unwrap_or(id);
+        let stored = self.after.object(owner).or_else(|| self.before.object(owner));
+        let finding = match (self.forecast.change(owner), stored) {
+            (Some(change), _) => finding.about(change),
+            (None, Some(stored)) => finding.about_stored(owner, stored),
+            (None, None) => finding,
+        };
+        match self.new_image() {
+            Some((Change { new: Some(manifest), .. }, edit)) => {
+                finding.written_at(manifest, &edit.path).label("the new operator")
+            }
+            _ => finding,
+        }
+    }
+
+    /// The edit of a Deployment's image, if there is one and it is the only sign of an upgrade.
+    fn new_image(&self) -> Option<(&'a Change<'a>, &'a Difference)> {
+        let is_image = |edit: &&Difference| edit.path.last_field() == "image";
+        let deployments =
+            self.forecast.changes.iter().filter(|it| it.id.is("apps", "Deployment") && it.action == Action::Update);
+        let mut upgraded = deployments.filter_map(|change| Some((change, change.edits.iter().find(is_image)?)));
+        upgraded.next().filter(|_| upgraded.next().is_none())
+    }
+}
+
+pub(crate) fn is_custom(id: &ObjectId) -> bool {
+    Catalog::newest().versions(&id.group, &id.kind).next().is_none()
+}
+
+fn doubt<'a>(forecast: &Forecast<'_>, seen: &'a Observations) -> Option<Doubt<'a>> {
+    let in_stage = |run: &'a Run, index: usize, moment, silence: Option<Reason<'a>>| {
+        let stage = run.stages.get(index)?;
+        let reason = match (&stage.applier_error, &stage.end) {
+            (Some(error), _) if index != 1 => Reason::NotApplied(error),
+            (_, End::Settled) => silence.filter(|_| !stage.reacted)?,
+            (_, end) => Reason::Unsettled(end),
+        };
+        Some(Doubt { reason, moment, log: &run.log })
+    };
+    let update = &seen.update;
+    // With the children given as state, the rehearsal goes on although the operator created nothing.
+    let created_nothing = (update.stages.len() < 2).then_some(Reason::CreatedNothing);
+    let is_refused = update.stages.get(1).is_some_and(|stage| stage.applier_error.is_some());
+    let has_work = forecast.changes.iter().all(|change| change.new.is_some() || !is_custom(&change.id))
+        || forecast.changes.iter().any(|change| change.new.is_some() && is_custom(&change.id));
+    let in_fresh =
+        |run| in_stage(run, 0, "on a fresh install of the new version", has_work.then_some(Reason::CreatedNothing));
+    in_stage(update, 0, "on installing the old version", created_nothing)
+        .or_else(|| in_stage(update, 1, "during the update", None))
+        .or_else(|| in_stage(update, 2, "after the control edit", Some(Reason::IgnoredControl)))
+        .or_else(|| seen.fresh.iter().filter(|_| !is_refused).find_map(in_fresh))
+}

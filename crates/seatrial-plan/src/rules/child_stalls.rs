@@ -1,0 +1,35 @@
+use seatrial_model::observed::Stage;
+
+use super::child_recreated::{by_cause, names};
+use super::{Check, Rule};
+use crate::rehearsal::study::{Child, Study};
+use crate::{Finding, Outcome, Severity};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "child-stalls",
+    summary: "A workload that an operator made lacks pods after the update",
+    explanation: "\
+In a rehearsal every pod that can be created and scheduled is ready at once. So a workload that stays short of pods has
+a template that the API server refuses for a pod, or mounts a claim that does not exist.
+
+Rehearse with `--keep` and read the workload's events.",
+    check: Check::Rehearsed(check),
+};
+
+fn check(study: &Study<'_>) -> Vec<Finding> {
+    let is_short = |stage: &Stage, child: &Child| {
+        let stored = stage.object(&child.change.id).filter(|_| child.change.id.group == "apps");
+        stored.is_some_and(|it| it.at("status.readyReplicas").as_int().unwrap_or(0) < it.at("spec.replicas").as_int().unwrap_or(0))
+    };
+    // A loop keeps pods from settling, and a rehearsal that was cut short gave them no time.
+    let had_time = study.doubt.is_none() && study.after.writes.iter().all(|writes| writes.looping.is_empty());
+    let stalled = study.children.iter().filter(|child| had_time && is_short(study.after, child) && !is_short(study.before, child));
+    let describe = |group: Vec<&Child>| {
+        let first = group.first()?;
+        let finding = Finding::new(Severity::Warning, Outcome::Breaks, format!("{} will stay short of ready pods", names(&group)))
+            .why("A pod cannot be created, or waits for a claim that does not exist.")
+            .fix("Rehearse with --keep, and read its events with `kubectl describe`.");
+        Some(study.blame(finding, &first.change.id, &first.cause))
+    };
+    by_cause(stalled).filter_map(describe).collect()
+}

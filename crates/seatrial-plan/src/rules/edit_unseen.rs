@@ -1,0 +1,40 @@
+use super::{Check, Rule};
+use crate::rehearsal::cause::Cause;
+use crate::rehearsal::study::{Child, Study, is_custom};
+use crate::words::{field_name, listed};
+use crate::{Evidence, Finding, Outcome, Severity};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "edit-unseen",
+    summary: "An edit left no trace in a rehearsal, even on a fresh install",
+    explanation: "\
+A rehearsal sees only what the operator does through the Kubernetes API. An edit that changes none of its objects may
+be one that it sends to the database itself, one that spells out a default, or one that it never reads.
+
+Check the field against the operator's documentation, and its effect on a real installation.",
+    check: Check::Rehearsed(check),
+};
+
+fn check(study: &Study<'_>) -> Vec<Finding> {
+    if study.doubt.is_some() || study.after.applier_error.is_some() {
+        return Vec::new();
+    }
+    let unseen = study.edits.iter().enumerate().filter(|(index, edit)| {
+        is_custom(&edit.change.id) && !edit.difference.path.is_under("metadata") && !study.children.iter().any(|child| shows(child, *index))
+    });
+    let unseen: Vec<_> = unseen.map(|(_, edit)| edit).collect();
+    let describe = |edits: &[&crate::rehearsal::cause::Edit<'_>]| {
+        let first = edits.first()?;
+        let fields = listed(edits.iter().map(|edit| field_name(&edit.difference.path)));
+        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the edit of {fields} in {} had no effect that a rehearsal can see", first.change.id))
+            .why("No object of the operator shows it, on a fresh install either. It may act inside the pods, or not at all.")
+            .fix("Check the field against the operator's documentation.");
+        Some(finding.at(first.change, first.difference.path.clone()).evidence(Evidence::Rehearsal))
+    };
+    unseen.chunk_by(|a, b| a.change.id == b.change.id).filter_map(describe).collect()
+}
+
+pub(crate) fn shows(child: &Child, edit: usize) -> bool {
+    let causes = child.edit_causes.iter().chain(child.strays.iter().map(|stray| &stray.cause));
+    causes.chain([&child.cause]).flat_map(Cause::edits).any(|index| *index == edit)
+}

@@ -1,0 +1,91 @@
+//! `seatrial rehearse`.
+
+mod jobs;
+mod sandboxes;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use seatrial_cluster::rehearsal::{Isolation, Worker};
+use seatrial_plan::rehearsal::{self, Script};
+
+use super::Verdict;
+use crate::args::{OutputArgs, UpdateArgs};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct RehearseArgs {
+    #[command(flatten)]
+    update: UpdateArgs,
+    /// A shell command that runs the operator, with KUBECONFIG pointing at the sandbox
+    #[arg(long, value_name = "CMD")]
+    operator: String,
+    /// The operator that takes over with the update [default: the same one runs on]
+    #[arg(long, value_name = "CMD")]
+    new_operator: Option<String>,
+    /// NEW with an edit that the operator is known to act on, as proof that it is awake [default: its profile's]
+    #[arg(long, value_name = "FILE")]
+    control: Option<PathBuf>,
+    /// How long nothing new must happen before the operator counts as done
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_duration)]
+    settle: Duration,
+    /// The time limit, such as 90s or 10m
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_duration)]
+    timeout: Duration,
+    /// Let the operator use this machine's network
+    #[arg(long)]
+    allow_network: bool,
+    /// After the report, keep the sandbox up for kubectl until Enter or Ctrl-C
+    #[arg(long)]
+    keep: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds = units.iter().find_map(|(unit, length)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * length));
+    let seconds = seconds.filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a time such as 90s or 10m, of at most a day")
+}
+
+impl RehearseArgs {
+    pub fn run(self) -> Result<Verdict> {
+        ensure!(!self.update.from.is_empty(), "name the version that was applied last with --from");
+        let (update, mut inputs) = self.update.read()?;
+        let [control] = inputs.read([&self.control.iter().cloned().collect()], update.settings.applier)?;
+        let script = Script::of(&update, &control);
+        if let Some(file) = self.control.as_ref().filter(|_| script.control.is_empty()) {
+            bail!(
+                "{} changes nothing in the new version, so it cannot show that the operator is awake",
+                file.display()
+            );
+        }
+        let isolation = Isolation::strongest(self.allow_network)?;
+        let (update_job, fresh_job) = jobs::of(&self, &update, script)?;
+        let (seen, worker) = sandboxes::observe(update_job, &fresh_job, &isolation)?;
+        let kept = self.keep.then_some(worker);
+
+        let rehearsed = rehearsal::judge(update, &seen);
+        output::report(&rehearsed.plan, &inputs, &self.output)?;
+        if let Some(worker) = kept {
+            keep(&worker)?;
+        }
+        ensure!(rehearsed.is_conclusive, "the rehearsal was inconclusive; its report says why");
+        Ok(self.output.verdict(&rehearsed.plan))
+    }
+}
+
+fn keep(worker: &Worker) -> Result<()> {
+    let kubeconfig = worker.expose()?.display().to_string().replace('\'', r"'\''");
+    writeln!(std::io::stderr(), "\nThe sandbox stays up until Enter or Ctrl-C:\n  export KUBECONFIG='{kubeconfig}'")?;
+    // With no input to come, only a signal ends it.
+    if std::io::stdin().read_line(&mut String::new())? == 0 {
+        loop {
+            std::thread::park();
+        }
+    }
+    Ok(())
+}
