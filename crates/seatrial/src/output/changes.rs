@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use seatrial_model::compare::Difference;
 use seatrial_model::{Path, Step, Value};
-use seatrial_plan::{Action, HIDDEN, PlannedObject};
+use seatrial_plan::{Action, HIDDEN, Plan, PlannedObject};
 use similar::{ChangeTag, TextDiff};
 
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW, printable, shortened};
@@ -22,7 +22,13 @@ fn same(edit: &Difference) -> Same<'_> {
     (&edit.path, &edit.left, &edit.right)
 }
 
-pub fn render(objects: &[PlannedObject], verbose: bool) -> String {
+pub fn render(plan: &Plan, verbose: bool) -> String {
+    let by_operator = section(&plan.children, verbose);
+    let heading = if by_operator.is_empty() { String::new() } else { format!("  {DIM}by the operator:{DIM:#}\n") };
+    section(&plan.objects, verbose) + &heading + &by_operator
+}
+
+fn section(objects: &[PlannedObject], verbose: bool) -> String {
     // Hidden values all look alike, and are not the same change.
     let can_fold = |edit: &&Difference| !verbose && edit.left.text() != HIDDEN && edit.right.text() != HIDDEN;
     let mut sharing: FxHashMap<Same<'_>, usize> = FxHashMap::default();

@@ -24,6 +24,9 @@ struct Report<'a> {
     kube_version: String,
     /// Every object of either side.
     objects: Vec<Object<'a>>,
+    /// The objects that an operator made in a rehearsal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    children: Vec<Object<'a>>,
     /// Worst first.
     findings: Vec<Finding<'a>>,
 }
@@ -94,7 +97,7 @@ fn reference<'a>(api_version: &'a str, id: &'a ObjectId) -> Reference<'a> {
 }
 
 pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
-    let objects = plan.objects.iter().map(|object| Object {
+    let mut objects = plan.objects.iter().chain(&plan.children).map(|object| Object {
         reference: reference(&object.api_version, &object.id),
         action: object.action.name(),
         blocked: object.blocked,
@@ -121,7 +124,8 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         schema_version: SCHEMA_VERSION,
         applier: plan.applier.name(),
         kube_version: format!("1.{}", plan.minor),
-        objects: objects.collect(),
+        objects: objects.by_ref().take(plan.objects.len()).collect(),
+        children: objects.collect(),
         findings: findings.collect(),
     };
     let mut bytes = serde_json::to_vec(&report)?;

@@ -29,7 +29,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     } else {
         comment.extend(folded.iter().map(|line| format!("`{line}`\n\n")));
     }
-    let changes = unstyled(&changes::render(&plan.objects, verbose));
+    let changes = unstyled(&changes::render(plan, verbose));
     if !changes.is_empty() {
         comment += &fold("Changes", "diff", &first_lines(&changes, LIMIT.saturating_sub(comment.len())));
     }

@@ -18,7 +18,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     for line in folded {
         text += &format!("{DIM}{line}{DIM:#}\n\n");
     }
-    let changes = changes::render(&plan.objects, verbose);
+    let changes = changes::render(plan, verbose);
     if !changes.is_empty() {
         text += &format!("{BOLD}Changes{BOLD:#}\n{changes}\n");
     }
@@ -105,7 +105,8 @@ pub(super) fn totals(plan: &Plan) -> String {
         (count(&|object| object.blocked), "not reached"),
         (with(Action::Unchanged), "unchanged"),
     ]);
-    let (diverging, restarting) = (count(&|object| object.diverges), count(&|object| object.restarts));
+    let flagged = |flag: fn(&PlannedObject) -> bool| count(&flag) + plan.children.iter().filter(|it| flag(it)).count();
+    let (diverging, restarting) = (flagged(|object| object.diverges), flagged(|object| object.restarts));
     let effects = sentence(&[
         (diverging, if diverging == 1 { "diverges" } else { "diverge" }),
         (restarting, if restarting == 1 { "restarts" } else { "restart" }),
