@@ -106,11 +106,13 @@ impl Pattern {
 
     /// Null where the field is absent.
     pub(super) fn find(&self, root: &Value) -> Value {
-        let found = self.0.iter().try_fold(root, |value, part| match part {
-            Part::Field(name) => value.get(name),
-            _ => value.items().get(part.position(value.items())?),
-        });
-        found.cloned().unwrap_or_default()
+        follow(&self.0, root).cloned().unwrap_or_default()
+    }
+
+    /// Whether the list entries that it names are there.
+    pub(super) fn has_entry_in(&self, root: &Value) -> bool {
+        let innermost = self.0.iter().rposition(|part| matches!(part, Part::Entry(..)));
+        innermost.is_none_or(|position| follow(&self.0[..=position], root).is_some())
     }
 
     /// Sets the field, adding what leads to it. Null removes it.
@@ -180,6 +182,13 @@ impl Part {
 
 fn plain(key: &Value) -> Text {
     key.as_str().map_or_else(|| key.to_string().into(), Text::from)
+}
+
+fn follow<'a>(parts: &[Part], root: &'a Value) -> Option<&'a Value> {
+    parts.iter().try_fold(root, |value, part| match part {
+        Part::Field(name) => value.get(name),
+        _ => value.items().get(part.position(value.items())?),
+    })
 }
 
 fn visit(parts: &[Part], value: &mut Value, action: &mut dyn FnMut(&mut Value)) {

@@ -97,6 +97,7 @@ impl<'a> Surroundings<'a> {
         let name = reach.named.as_ref().map(|name| name.replace("{name}", owner["metadata"]["name"].text()));
         self.children_of(owner).iter().copied().filter(move |child| {
             child["kind"].text() == reach.child
+                && reach.at.has_entry_in(child)
                 && name.as_ref().is_none_or(|name| name == child["metadata"]["name"].text())
         })
     }

@@ -161,22 +161,37 @@ fn an_ignored_edit_is_no_finding_once_the_child_has_it() {
     assert_eq!([summary(&edit(none, set, &with)), summary(&edit(set, none, &without))], [[""; 0], [""; 0]]);
 }
 
+fn verify(profiles: &Profiles, spec: &str, pod: &str) -> Vec<Finding> {
+    let declared = manifests(&[widget(spec)], 0);
+    let mut cluster = Cluster::new(Catalog::newest());
+    let mut stored = declared[0].object.clone();
+    stored.entry("metadata").set("namespace", "default");
+    cluster.insert(stored);
+    cluster.insert(yaml::parse(&child(pod)).unwrap());
+    profiles.not_carried_out(&cluster, &declared, "default")
+}
+
 #[test]
 fn a_child_that_lacks_a_declared_value_fails_verification() {
-    let declared = manifests(&[widget("{pod: {containers: [{name: db, resources: {limits: {cpu: 1000m}}}]}}")], 0);
-    let findings = |pod| {
-        let mut cluster = Cluster::new(Catalog::newest());
-        let mut stored = declared[0].object.clone();
-        stored.entry("metadata").set("namespace", "default");
-        cluster.insert(stored);
-        cluster.insert(yaml::parse(&child(pod)).unwrap());
-        profiles().not_carried_out(&cluster, &declared, "default")
-    };
+    let findings =
+        |pod| verify(&profiles(), "{pod: {containers: [{name: db, resources: {limits: {cpu: 1000m}}}]}}", pod);
     assert!(findings("{containers: [{name: side}, {name: db, image: i, resources: {limits: {cpu: '1'}}}]}").is_empty());
     assert_eq!(
         findings("{containers: [{name: db}]}")[0].message,
         "StatefulSet w lacks what spec.pod of Widget w declares"
     );
+}
+
+#[test]
+fn a_child_without_the_named_container_is_not_judged() {
+    let text = WIDGET.replace("at: spec.template.spec}", "at: 'spec.template.spec.containers[name=db]'}");
+    let mut profiles = Profiles::default();
+    profiles.add(Profile::parse(&text).unwrap());
+    let fails = |container| {
+        let pod = format!("{{containers: [{{name: {container}, image: old}}]}}");
+        !verify(&profiles, "{pod: {image: new}}", &pod).is_empty()
+    };
+    assert_eq!([fails("db"), fails("pooler")], [true, false]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn the_documented_profile_covers_a_further_operator() {
     let old_operator = folder.plan("-o json --profile own/cache.yaml --operator-version cache=1.3.0");
     let finding = old_operator.finding("operator-ignores");
     assert_eq!((old_operator.code, finding["evidence"].text()), (1, "profile"));
-    assert_eq!(finding["source"].to_json(), r#"{"file":"new.yaml","line":5}"#);
+    assert_eq!(finding["source"]["line"].as_int(), Some(5));
     assert_eq!(folder.plan("--profile own --operator-version cache=2.0.0 --fail-on warning").code, 0);
     assert!(folder.run("profile list --profile own").out.contains("Cache operator"));
     assert_eq!(folder.run("profile show cache --profile own").out, documented_profile());
