@@ -276,7 +276,7 @@ fn change_of(before: &Value, after: &Value) -> &'static str {
 /// What it means that one keyword differs.
 fn difference(keyword: &str, before: &Value, after: &Value) -> Option<Difference> {
     use Difference::{Altered, Described, Loosened, Tightened};
-    let plainly = format!("{} its {keyword}", change_of(before, after));
+    let plainly = format!("{} `{keyword}`", change_of(before, after));
     let listed = |list, other| only_in(list, other).map(Value::to_json).collect::<Vec<_>>().join(", ");
     Some(match keyword {
         "description" | "title" | "example" | "externalDocs" => Described,

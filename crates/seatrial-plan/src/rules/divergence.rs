@@ -20,13 +20,18 @@ pub(super) enum Stray {
 }
 
 impl Stray {
-    /// The differences of this kind. A CRD that Helm skips has a rule of its own.
+    /// The differences of this kind. A CRD that Helm skips, and a pruned field, have rules of their own.
     pub fn within<'a>(self, change: &'a Change<'_>) -> Vec<&'a Difference> {
         if change.fate() == Some(Fate::Skipped) && change.id.is_crd() {
             return Vec::new();
         }
-        let sorted: Vec<_> =
-            change.divergence.iter().map(|difference| (difference, Stray::of(change, difference))).collect();
+        let is_kept = |difference: &&Difference| !change.pruned.iter().any(|path| difference.path.starts_with(path));
+        let sorted: Vec<_> = change
+            .divergence
+            .iter()
+            .filter(is_kept)
+            .map(|difference| (difference, Stray::of(change, difference)))
+            .collect();
         // A list that loses entries is reported once, whatever else is wrong with it.
         let lossy: FxHashSet<Path> = sorted
             .iter()
