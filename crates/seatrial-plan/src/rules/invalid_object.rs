@@ -1,3 +1,4 @@
+use seatrial_model::apply::Applier;
 use seatrial_model::{Cause, Path, Value, Schema};
 
 use super::refusal::{Refusal, comes_from_merge};
@@ -17,12 +18,19 @@ Correct the field that the finding names.",
     check: Check::Each(check),
 };
 
-fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::of(change, |problem| matches!(problem.cause, Cause::Invalid | Cause::WrongType) && !comes_from_merge(change, problem))?;
     let needs_quotes = |path: Path| {
         matches!(change.schema.at(&path), Schema::Str) && matches!(value_at(change.declared(), &path), Value::Bool(_) | Value::Int(_) | Value::Float(_))
     };
-    let fix = if refusal.paths().any(needs_quotes) { "Put the value in quotes." } else { "Correct the manifest; it would be refused on a clean cluster too." };
+    let outgrew_annotation = forecast.applier() == Applier::Kubectl
+        && refusal.paths().any(|path| path == Path::of("metadata.annotations"))
+        && change.declared().to_json().len() > 2 * change.declared()["metadata"].to_json().len();
+    let fix = if refusal.paths().any(needs_quotes) {
+        "Put the value in quotes."
+    } else if outgrew_annotation {
+        "Use `kubectl apply --server-side`. Client-side apply copies the whole manifest into an annotation."
+    } else { "Correct the manifest; it would be refused on a clean cluster too." };
     let fields = refusal.fields();
     let fault = if fields.is_empty() { "it is not valid".into() } else { format!("invalid {fields}") };
     Some(refusal.finding(format!("{} will be refused: {fault}", change.id)).label("refused").fix(fix))

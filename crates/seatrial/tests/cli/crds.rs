@@ -94,6 +94,12 @@ fn losing_a_default_is_no_loss_of_data() {
 }
 
 #[test]
+fn a_crd_too_large_for_the_annotation_is_sent_to_server_side_apply() {
+    let finding = plan("crd-outgrows-last-applied-annotation", "-o json").finding("invalid-object");
+    assert!(finding["fix"].text().contains("--server-side"), "{finding}");
+}
+
+#[test]
 fn the_other_crd_rules_fire() {
     let cases = [
         ("crd-dropped-from-templates", "--with helm3", "crd-deleted", "error destroys"),
