@@ -21,6 +21,7 @@ pub(crate) struct Mount {
     /// One for each pod where they come from a claim template; none where the volume is no claim.
     pub claims: Vec<ObjectId>,
     pub is_scratch: bool,
+    pub is_templated: bool,
     /// The field that chooses the storage.
     pub path: Path,
 }
@@ -64,6 +65,7 @@ fn mounts(id: &ObjectId, object: &Value) -> Vec<Mount> {
                 .into_iter()
                 .collect(),
             is_scratch: volume.has("emptyDir") || volume.has("ephemeral"),
+            is_templated: false,
             path: Path::of(template).then("spec.volumes").key("name", name.clone()),
         };
         // A claim template overrides a volume of its name.
@@ -73,7 +75,7 @@ fn mounts(id: &ObjectId, object: &Value) -> Vec<Mount> {
             // A set that is scaled to zero still has the claims of its first pod.
             let Range { start, end } = ordinals(object);
             found.claims = templated(id, claim, start..end.max(start.saturating_add(1)));
-            found.is_scratch = false;
+            (found.is_scratch, found.is_templated) = (false, true);
             found.path = Path::of(if start == 0 { "metadata.name" } else { "spec.ordinals.start" });
         }
         found
@@ -178,8 +180,10 @@ fn traits(id: &ObjectId, object: &Value) -> FxHashSet<Text> {
         [format!("image {}", program.unwrap_or("")), format!("name {}", id.name)]
     });
     let stores = mounts(id, object).into_iter().filter(|mount| mount.is_scratch || !mount.claims.is_empty());
-    programs
-        .map(Text::from)
-        .chain(stores.map(|mount| mount.directory).filter(|directory| directory != "/tmp"))
-        .collect()
+    let directories = stores.filter(|mount| mount.directory != "/tmp").flat_map(|mount| {
+        // A claim at a directory of the program's own is enough by itself.
+        let is_telling = !mount.claims.is_empty() && mount.directory != "/data";
+        is_telling.then(|| format!("claim at {}", mount.directory)).into_iter().chain([mount.directory.into()])
+    });
+    programs.chain(directories).map(Text::from).collect()
 }

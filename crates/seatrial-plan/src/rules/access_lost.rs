@@ -32,8 +32,11 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         let Loss { workload, account, subject, .. } = losses.first()?;
         let roles = listed(losses.iter().map(|loss| &loss.role));
         let bindings = listed(losses.iter().map(|loss| &loss.subject.from));
-        let cause =
-            if *account == subject.target { "and that is no longer bound by" } else { "which is not a subject of" };
+        let cause = if *account == subject.target {
+            "which will no longer be a subject of"
+        } else {
+            "which is not a subject of"
+        };
         let path = if forecast.after.get(&subject.from).is_some() { Path::of("subjects") } else { Path::default() };
         let finding =
             Finding::new(Severity::Warning, Outcome::Breaks, format!("{workload} will lose the rights of {roles}"))

@@ -13,8 +13,9 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "\
 Data is found by the name of its claim, and a StatefulSet's claims are named after the template, the set and each pod's
 ordinal. Renaming a claim or a StatefulSet, moving its ordinals, or swapping a claim for an `emptyDir` deletes nothing,
-but the pods come up empty. A dropped workload counts as renamed when a new one shares two of its name, its images and
-its data directories. A move to a claim that may hold data already, or to another `subPath`, is a warning.
+but the pods come up empty. A dropped workload counts as renamed when a new one mounts a claim at the same directory,
+other than `/data`, or shares two of its name, images and data directories. A move to a claim that may hold data already,
+or to another `subPath`, is a warning.
 
 Keep the old names; charts offer `fullnameOverride` or `existingClaim` for that. Otherwise create the new claims first,
 from a snapshot or bound to the old volumes. If an empty start is meant, run `seatrial apply --allow data-abandoned`.",
@@ -30,9 +31,9 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
 fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> bool {
     let loses_pods =
         from.action == Action::Delete || storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
-    let is_templated = !old.path.is_under("spec.template");
+
     old.claims.iter().any(|claim| forecast.does(Action::Delete, claim) || forecast.deletes_namespace_of(claim))
-        || loses_pods && is_templated && super::data_deleted::deletes_claims(from)
+        || loses_pods && old.is_templated && super::data_deleted::deletes_claims(from)
         // Pods that are left behind go on using their claims.
         || from.action == Action::Leave && to.is_none()
 }
@@ -40,8 +41,7 @@ fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> boo
 /// Whether the new claims are cloned, restored or bound to a volume that exists.
 fn is_carried_over(forecast: &Forecast<'_>, moved: &Move<'_>) -> bool {
     let Some((heir, mount)) = &moved.to else { return false };
-    let templates =
-        heir.after["spec"]["volumeClaimTemplates"].items().iter().filter(|_| !mount.path.is_under("spec.template"));
+    let templates = heir.after["spec"]["volumeClaimTemplates"].items().iter().filter(|_| mount.is_templated);
     let created = mount.claims.iter().filter(|claim| forecast.before.get(claim).is_none());
     let mut claims = created.filter_map(|claim| forecast.after.get(claim)).chain(templates);
     claims.any(|claim| {
@@ -52,7 +52,10 @@ fn is_carried_over(forecast: &Forecast<'_>, moved: &Move<'_>) -> bool {
 }
 
 fn names<'a>(claims: impl IntoIterator<Item = &'a ObjectId>) -> String {
-    listed(claims.into_iter().map(|claim| &claim.name))
+    listed(claims.into_iter().map(|claim| match &*claim.namespace {
+        "default" => claim.name.to_string(),
+        namespace => format!("{namespace}/{}", claim.name),
+    }))
 }
 
 /// What stands behind a mount, for use in a sentence.
@@ -67,12 +70,9 @@ pub(super) fn backing(mount: &Mount) -> String {
 
 fn starts_empty(forecast: &Forecast<'_>, Move { old, to, .. }: &Move<'_>) -> bool {
     to.as_ref().is_some_and(|(_, mount)| {
-        let is_templated = !mount.path.is_under("spec.template")
-            && !mount.path.is_under("spec.jobTemplate")
-            && !mount.path.is_under("spec.volumes");
         let is_new = |claim: &ObjectId| {
             forecast.does(Action::Create, claim)
-                || is_templated && forecast.before.get(claim).is_none() && !old.claims.contains(claim)
+                || mount.is_templated && forecast.before.get(claim).is_none() && !old.claims.contains(claim)
         };
         mount.is_scratch || mount.claims.iter().any(is_new)
     })
@@ -90,21 +90,28 @@ fn describe(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<Finding> {
             format!("The data in {} stays on {}, and the pods get {}.", old.directory, backing(old), backing(new))
         })
     });
+    let moves_ordinals =
+        heir.id == from.id && storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
     let (severity, message) = match (starts_empty(forecast, worst), heir.id == from.id) {
+        (true, true) if moves_ordinals => {
+            (Severity::Error, format!("{} will swap pods that have data for empty ones", heir.id))
+        }
         (true, true) => (Severity::Error, format!("{} will start on empty storage", heir.id)),
         (true, false) => (Severity::Error, format!("{} will start without the data of {}", heir.id, from.id)),
         (false, _) => {
             (Severity::Warning, format!("{} will no longer see the data in {}", heir.id, worst.old.directory))
         }
     };
-    let moves_ordinals =
-        heir.id == from.id && storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
     let path = if moves_ordinals { Path::of("spec.ordinals.start") } else { mount.path.clone() };
     let fix = match heir.id == from.id {
         _ if moves_ordinals => "Keep the ordinals, or create the new claims from the old ones first.".into(),
+        false if heir.id.namespace != from.id.namespace => {
+            "Keep the namespace, or move the volumes to claims in the new one first.".into()
+        }
         false if from.id.kind == "StatefulSet" && heir.id.name != from.id.name => {
             format!("Keep the name {}, or create the new claims from the old ones first.", from.id.name)
         }
+        _ if mount.claims == worst.old.claims => "Keep the subPath, or move the files within the volume first.".into(),
         _ => format!("Keep mounting {}, or copy the data over first.", names(&worst.old.claims)),
     };
     Some(
@@ -124,16 +131,11 @@ fn unmounted(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<Finding> {
         moves.iter().flat_map(|moved| &moved.old.claims).filter(|claim| !forecast.does(Action::Leave, claim)).collect();
     claims.first().filter(|_| from.id.group != "batch")?;
     let directories = listed(moves.iter().map(|moved| &moved.old.directory));
-    let (severity, why) = match from.action {
-        Action::Delete => {
-            (Severity::Note, format!("{} is deleted, and its claims stay, with their data and their cost.", from.id))
-        }
-        _ => (
-            Severity::Warning,
-            format!("{} no longer mounts {directories}. What it writes there is lost with each container.", from.id),
-        ),
+    let why = match from.action {
+        Action::Delete => format!("{} is deleted, and its claims stay, with their data and their cost.", from.id),
+        _ => format!("{} no longer mounts {directories}. What it writes there is lost with each container.", from.id),
     };
     let finding =
-        Finding::new(severity, Outcome::Destroys, format!("nothing will mount the data on {}", names(claims)));
+        Finding::new(Severity::Warning, Outcome::Destroys, format!("nothing will mount the data on {}", names(claims)));
     Some(finding.about(from).why(why).fix("Mount it again, or delete the claims once the data is no longer needed."))
 }

@@ -29,12 +29,15 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         let moves = storage::moves(forecast).into_iter();
         moves.filter_map(|moved| Some((moved.old.claims.first()?.clone(), moved))).collect::<FxHashMap<_, _>>()
     });
+    let bonds = std::cell::LazyCell::new(|| bonds(forecast));
     let loss = |change: &Change<'_>| match (&*change.id.group, &*change.id.kind, change.action) {
         ("", "Namespace", Action::Delete) => Some(namespace(forecast, change)),
-        ("", "PersistentVolumeClaim", Action::Delete) => Some(claim(forecast, change, moves.get(&change.id))),
-        ("", "PersistentVolume", Action::Delete) => volume(forecast, change),
+        ("", "PersistentVolumeClaim", Action::Delete) => Some(claim(forecast, change, &bonds, moves.get(&change.id))),
+        ("", "PersistentVolume", Action::Delete) => volume(forecast, change, &bonds),
         ("", "PersistentVolume", Action::Update) => released_volume(change),
-        ("apps", "StatefulSet", Action::Delete | Action::Update) => stateful_set(forecast, change),
+        ("apps", "StatefulSet", Action::Delete | Action::Update) if deletes_claims(change) => {
+            stateful_set(forecast, change, &bonds)
+        }
         _ => None,
     };
     forecast
@@ -91,26 +94,34 @@ fn namespace(forecast: &Forecast<'_>, change: &Change<'_>) -> Finding {
     )
 }
 
-/// What keeps a claim's data when the claim goes, if the inputs show that something does.
-fn retainer(forecast: &Forecast<'_>, id: &ObjectId, claim: &Value) -> Option<ObjectId> {
-    let (spec, before) = (&claim["spec"], &forecast.before);
-    let is_reserved = |volume: &Value| {
+/// The volume of each claim, and the claim of each volume.
+type Bonds = FxHashMap<ObjectId, ObjectId>;
+
+fn bonds(forecast: &Forecast<'_>) -> Bonds {
+    let by_volume = forecast.before.of_kind("", "PersistentVolume").map(|(id, volume)| {
         let holder = &volume["spec"]["claimRef"];
-        holder["name"].text() == id.name && holder["namespace"].text() == id.namespace
-    };
-    let volume = match spec["volumeName"].text() {
-        "" => before.of_kind("", "PersistentVolume").find(|(_, volume)| is_reserved(volume)).map(|(id, _)| id.clone()),
-        name => Some(ObjectId::new("", "PersistentVolume", "", name)),
-    };
+        (id.clone(), storage::claim_id(holder["namespace"].text(), holder["name"].text()))
+    });
+    let by_claim = forecast
+        .before
+        .of_kind("", "PersistentVolumeClaim")
+        .map(|(id, claim)| (ObjectId::new("", "PersistentVolume", "", claim["spec"]["volumeName"].text()), id.clone()));
+    let pairs = by_volume.chain(by_claim).filter(|(volume, claim)| !volume.name.is_empty() && !claim.name.is_empty());
+    pairs.flat_map(|(volume, claim)| [(volume.clone(), claim.clone()), (claim, volume)]).collect()
+}
+
+/// What keeps a claim's data when the claim goes, if the inputs show that something does.
+fn retainer(forecast: &Forecast<'_>, volume: Option<&ObjectId>, claim: &Value) -> Option<ObjectId> {
+    let (spec, before) = (&claim["spec"], &forecast.before);
     // The policy in force is the updated one, since deletions come last.
-    if let Some((id, stored)) = volume.as_ref().and_then(|id| Some((id, forecast.after.get(id).or(before.get(id))?))) {
+    if let Some((id, stored)) = volume.and_then(|id| Some((id, forecast.after.get(id).or(before.get(id))?))) {
         return (stored["spec"]["persistentVolumeReclaimPolicy"].text() == "Retain").then(|| id.clone());
     }
     let class = ObjectId::new("storage.k8s.io", "StorageClass", "", spec["storageClassName"].text());
     (before.get(&class)?["reclaimPolicy"].text() == "Retain").then_some(class)
 }
 
-fn claim(forecast: &Forecast<'_>, change: &Change<'_>, moved: Option<&Move<'_>>) -> Finding {
+fn claim(forecast: &Forecast<'_>, change: &Change<'_>, bonds: &Bonds, moved: Option<&Move<'_>>) -> Finding {
     let users = || forecast.references().to(&change.id).iter().map(|link| &link.from);
     let mut effect = match moved.and_then(|moved| moved.to.as_ref()) {
         _ if users().next().is_some() => format!(
@@ -121,7 +132,7 @@ fn claim(forecast: &Forecast<'_>, change: &Change<'_>, moved: Option<&Move<'_>>)
         Some((heir, mount)) => format!("{} gets {} in its place.", heir.id, super::data_abandoned::backing(mount)),
         None => String::new(),
     };
-    let (severity, message) = match retainer(forecast, &change.id, &change.before) {
+    let (severity, message) = match retainer(forecast, bonds.get(&change.id), &change.before) {
         Some(keeper) => {
             effect = format!(
                 "{effect} The reclaim policy of {keeper} is Retain, so the data stays, on a volume that must be bound again by hand."
@@ -133,14 +144,11 @@ fn claim(forecast: &Forecast<'_>, change: &Change<'_>, moved: Option<&Move<'_>>)
     dropped(forecast, change, severity, message, effect.trim_start())
 }
 
-fn volume(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+fn volume(forecast: &Forecast<'_>, change: &Change<'_>, bonds: &Bonds) -> Option<Finding> {
     let spec = &change.before["spec"];
-    let holder = storage::claim_id(spec["claimRef"]["namespace"].text(), spec["claimRef"]["name"].text());
-    let mut claims = forecast.before.of_kind("", "PersistentVolumeClaim");
-    let claim = claims.find(|(id, claim)| **id == holder || claim["spec"]["volumeName"].text() == change.id.name);
-    let waits = match claim {
-        Some((id, _)) if forecast.does(Action::Delete, id) => return None,
-        Some((id, _)) => format!(" The deletion waits for as long as {id} is bound to it."),
+    let waits = match bonds.get(&change.id) {
+        Some(claim) if forecast.does(Action::Delete, claim) => return None,
+        Some(claim) => format!(" The deletion waits for as long as {claim} is bound to it."),
         None => String::new(),
     };
     let (severity, ending, effect) = match spec["persistentVolumeReclaimPolicy"].text() {
@@ -175,10 +183,7 @@ pub(super) fn deletes_claims(change: &Change<'_>) -> bool {
     change.action != Action::Leave && set["spec"]["persistentVolumeClaimRetentionPolicy"][field].text() == "Delete"
 }
 
-fn stateful_set(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    if !deletes_claims(change) {
-        return None;
-    }
+fn stateful_set(forecast: &Forecast<'_>, change: &Change<'_>, bonds: &Bonds) -> Option<Finding> {
     let (was, is_deleted) = (storage::ordinals(&change.before), change.action == Action::Delete);
     let kept = if is_deleted { 0..0 } else { storage::ordinals(&change.after) };
     let end = if is_deleted { was.end.max(was.start.saturating_add(1)) } else { was.end };
@@ -186,10 +191,12 @@ fn stateful_set(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding>
     let templates = change.before["spec"]["volumeClaimTemplates"].items();
     let claims: Vec<_> =
         templates.iter().flat_map(|template| storage::templated(&change.id, template, removed.clone())).collect();
-    let first = claims.first()?;
-    let is_retained = templates
-        .iter()
-        .all(|template| retainer(forecast, first, forecast.before.get(first).unwrap_or(template)).is_some());
+    claims.first()?;
+    let is_retained = templates.iter().all(|template| {
+        let is_kept =
+            |claim| retainer(forecast, bonds.get(claim), forecast.before.get(claim).unwrap_or(template)).is_some();
+        storage::templated(&change.id, template, removed.clone()).iter().all(is_kept)
+    });
     let (severity, ending) = if is_retained {
         (Severity::Warning, "and release their volumes")
     } else {

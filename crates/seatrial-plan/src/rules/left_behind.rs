@@ -1,6 +1,7 @@
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::{listed, verb};
 use crate::{Finding, Outcome, Severity, workload};
 
 pub(crate) const RULE: Rule = Rule {
@@ -30,15 +31,38 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         _ if workload::template_field(&change.id).is_some() && change.id.kind != "Job" => " Its pods keep running.",
         "RoleBinding" | "ClusterRoleBinding" => " It still grants its role.",
         "Ingress" => " It still routes traffic.",
-        "NetworkPolicy" | "PodDisruptionBudget" | "HorizontalPodAutoscaler" | "ResourceQuota" | "LimitRange" => " It stays in force.",
-        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" | "APIService" => " The API server goes on calling its backend.",
+        "NetworkPolicy" | "PodDisruptionBudget" | "HorizontalPodAutoscaler" | "ResourceQuota" | "LimitRange" => {
+            " It stays in force."
+        }
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" | "APIService" => {
+            " The API server goes on calling its backend."
+        }
         _ => "",
     };
     let fix = match &*change.id.kind {
-        "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "CustomResourceDefinition" => "Delete it by hand once you no longer need what it holds.",
+        "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "CustomResourceDefinition" => {
+            "Delete it by hand once you no longer need what it holds."
+        }
         _ => "Delete it with `kubectl delete` after the update.",
     };
+    let users = || forecast.references().to(&change.id).iter().map(|link| &link.from);
+    let (effect, fix) = match users().next() {
+        Some(_) => (
+            format!(
+                "{effect} {} still {} it, and a fresh install would lack it.",
+                listed(users()),
+                verb(users(), "names", "name")
+            ),
+            if on_purpose {
+                "Nothing, if it is managed by hand from now on."
+            } else {
+                "Declare it again, or change the reference before you delete it."
+            },
+        ),
+        None => (effect.into(), fix),
+    };
     let severity = if effect.is_empty() || on_purpose { Severity::Note } else { Severity::Warning };
-    let finding = Finding::new(severity, Outcome::Diverges, format!("{} is no longer declared, and will stay", change.id));
+    let finding =
+        Finding::new(severity, Outcome::Diverges, format!("{} is no longer declared, and will stay", change.id));
     Some(finding.about(change).label("only in the old version").why(format!("{why}{effect}")).fix(fix))
 }

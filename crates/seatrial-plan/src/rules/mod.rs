@@ -46,6 +46,7 @@ rules! {
     address_lost,
     api_not_served,
     applier_refused,
+    autoscaler_stalled,
     broken_reference,
     child_destroyed,
     child_diverges,

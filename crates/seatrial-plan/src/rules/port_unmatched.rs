@@ -113,7 +113,8 @@ fn selected_ports<'a>(forecast: &'a Forecast<'_>, id: &'a ObjectId, after: &'a V
     let mut selected = pods.after.selected_by(id, after);
     selected.retain(|pods| !forecast.does(Action::Leave, &pods.id));
     let Some(first) = selected.first() else { return };
-    let (offered, old_offered) = (container_ports(&selected), container_ports(&pods.before.selected_by(id, before)));
+    let old_selected = pods.before.selected_by(id, before);
+    let (offered, old_offered) = (container_ports(&selected), container_ports(&old_selected));
     let is_service = id.kind == SERVICE.1;
     for (path, entry, field) in &entries {
         let same_target =
@@ -146,8 +147,37 @@ fn selected_ports<'a>(forecast: &'a Forecast<'_>, id: &'a ObjectId, after: &'a V
                 offered: offered.clone(),
                 effect,
             });
+        } else if is_service && after["spec"]["clusterIP"].text() != "None" && lookup.succeeds() && earlier.succeeds() {
+            let Some(odd) = odd_one_out(&lookup, &earlier, &selected, &old_selected) else { continue };
+            let effect = match lookup.port {
+                Value::Int(_) => "The Service selects these pods too, so a share of its connections will fail.",
+                _ => "These pods get none of that port's traffic.",
+            };
+            let (path, port, offered) = (path.field(field), entry[field].clone(), container_ports(&[odd]));
+            misses.push(Miss { user: id.to_string(), id, path, port, pods: &odd.id, offered, effect });
         }
     }
+}
+
+/// Of several workloads behind one Service, one that loses the port, or joins without it.
+fn odd_one_out<'a>(
+    lookup: &Lookup<'_>,
+    earlier: &Lookup<'_>,
+    selected: &[&'a Workload],
+    old_selected: &[&Workload],
+) -> Option<&'a Workload> {
+    let old_by_id: FxHashMap<_, _> = old_selected.iter().map(|pods| (&pods.id, *pods)).collect();
+    selected.iter().copied().find(|pods| {
+        let own = Lookup { offered: &container_ports(&[pods]), ..*lookup };
+        match old_by_id.get(&pods.id) {
+            Some(old) => {
+                let earlier = Lookup { offered: &container_ports(&[old]), ..*earlier };
+                earlier.succeeds() && own.breaks(&earlier)
+            }
+            // A pod that lacks a named port just gets no endpoint.
+            None => lookup.port.as_int().is_some() && !own.succeeds(),
+        }
+    })
 }
 
 fn probe_ports<'a>(forecast: &'a Forecast<'_>, misses: &mut Vec<Miss<'a>>) {

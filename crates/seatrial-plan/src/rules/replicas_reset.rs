@@ -34,26 +34,19 @@ pub(super) fn fight(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Find
     let declared = change.declared()["spec"]["replicas"].as_int().filter(|_| change.action != Action::Reject)?;
     let (autoscaler, path) = (autoscaler(forecast, &change.id)?, Path::of("spec.replicas"));
     let (id, running) = (&change.id, workload::replicas(&change.before));
-    let is_new_pair = !change.used_to_declare(&path) || forecast.does(Action::Create, autoscaler);
-    let is_changed = change.was_declared()["spec"]["replicas"].as_int() != Some(declared);
+    let is_redeclared = change.was_declared()["spec"]["replicas"].as_int() != Some(declared);
     let is_reset = change.has_drifted(&path) && running != workload::replicas(&change.after);
-    let (severity, message) = if is_reset {
-        (
-            Severity::Warning,
-            format!("{id} will go from {} to {declared}, against its autoscaler", counted(running, "pod")),
-        )
-    } else if is_new_pair || change.action == Action::Update {
-        let severity = if is_new_pair && running != declared
-            || is_changed && change.old.is_some()
-            || forecast.does(Action::Create, autoscaler)
-        {
+    let severity = match change.action {
+        _ if is_reset || is_redeclared && running != declared || forecast.does(Action::Create, autoscaler) => {
             Severity::Warning
-        } else {
-            Severity::Note
-        };
-        (severity, format!("{id} declares replicas although it is autoscaled"))
+        }
+        Action::Update => Severity::Note,
+        _ => return None,
+    };
+    let message = if is_reset {
+        format!("{id} will go from {} to {declared}, against its autoscaler", counted(running, "pod"))
     } else {
-        return None;
+        format!("{id} declares replicas although it is autoscaled")
     };
     let effect = if forecast.applier().is_server_side() && !forecast.update.settings.force_conflicts {
         "Once it has scaled the workload, an apply fails with a conflict.".into()

@@ -2,7 +2,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seatrial_model::{ObjectId, Path, Value, selects};
 
 use super::{Check, Rule};
-use crate::change::Action;
+
 use crate::forecast::Forecast;
 use crate::selection::{self, BUDGET, POLICY, SERVICE, Workload};
 use crate::words::{listed, verb};
@@ -39,7 +39,7 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
             let Some(before) = forecast.before.get(id) else { continue };
             let path = Path::of(selection::selector_field(id));
             let (old, new) = (selection::selector(id, before), selection::selector(id, after));
-            if !new.is_null() || kind == SERVICE && !has_other_endpoints(forecast, id, after) {
+            if !new.is_null() || kind == SERVICE && !old.is_null() && !has_other_endpoints(forecast, id, after) {
                 misses.extend(miss(forecast, id, path, &old, new));
             }
             for path in peers(after) {
@@ -84,27 +84,23 @@ fn miss<'a>(forecast: &'a Forecast<'_>, id: &'a ObjectId, path: Path, old: &Valu
         return None;
     }
     let pods = forecast.selection();
-    let now: FxHashSet<&ObjectId> = pods.after.selected(&id.namespace, &new).iter().map(|pods| &pods.id).collect();
+    let mut selected = pods.after.selected(&id.namespace, &new);
+    // Switching a Service to a workload that is scaled to zero leaves it without endpoints too.
+    selected.retain(|pods| id.kind != SERVICE.1 || *old == new || workload::replicas(&pods.object) > 0);
+    let now: FxHashSet<&ObjectId> = selected.iter().map(|pods| &pods.id).collect();
     let is_lost = |pods: &&Workload| {
         let remains = forecast.after.get(&pods.id).is_some();
         match &*id.kind {
-            "Service" => now.is_empty() && (remains || !is_handed_to_operator(forecast, id)),
+            "Service" => {
+                let is_stopped = forecast.after.get(&pods.id).is_some_and(|stored| workload::replicas(stored) == 0);
+                now.is_empty() && workload::replicas(&pods.object) > 0 && !is_stopped
+            }
             _ if remains => !now.contains(&pods.id) && (now.is_empty() || *old == new),
             _ => now.is_empty() && !is_peer && forecast.change(id).is_some_and(|change| change.new.is_some()),
         }
     };
     let lost = pods.before.selected(&id.namespace, old).into_iter().find(is_lost)?;
     Some(Miss { id, path, selector: new, lost })
-}
-
-/// Whether the update creates a custom resource of the Service's name, whose operator may run the pods from now on.
-fn is_handed_to_operator(forecast: &Forecast<'_>, service: &ObjectId) -> bool {
-    forecast.changes.iter().any(|change| {
-        change.action == Action::Create
-            && change.id.name == service.name
-            && forecast.update.catalog.versions(&change.id.group, &change.id.kind).next().is_none()
-            && change.after["spec"].has("replicas")
-    })
 }
 
 fn describe(forecast: &Forecast<'_>, misses: &[&Miss<'_>]) -> Option<Finding> {
@@ -124,12 +120,15 @@ fn describe(forecast: &Forecast<'_>, misses: &[&Miss<'_>]) -> Option<Finding> {
             "Change the selector and the pod labels together.",
         ),
     };
-    let effect = match &*id.kind {
+    let effect = |miss: &&Miss<'_>| match &*miss.id.kind {
         "Service" => "Connections to the Service will fail.",
         "PodDisruptionBudget" => "A drain may then evict all the pods at once.",
-        _ if path.0.len() > 2 => "The policy no longer lets their traffic through.",
-        _ => "Its rules no longer apply to them.",
+        _ if miss.path.0.len() > 2 => "The policy no longer lets their traffic through.",
+        _ => "The policy's rules no longer apply to them.",
     };
+    let mut effects: Vec<_> = misses.iter().map(effect).collect();
+    effects.dedup();
+    let effect = effects.join(" ");
     let message = format!("{} {} selecting the pods of {}", listed(names()), verb(names(), "stops", "stop"), lost.id);
     let finding = Finding::new(Severity::Warning, Outcome::Breaks, message).at_object(forecast, id, path.clone());
     Some(finding.label("no longer matches them").why(format!("{cause} {effect}")).fix(fix))

@@ -38,6 +38,8 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
             && (link.optional || link.resolves(&forecast.after))
             && edits.iter().any(|edit| reads(link, edit))
             && keeps_its_pods(forecast, link)
+            // A restart is no cure for a workload that the new content breaks.
+            && forecast.change(&link.from).is_none_or(|reader| super::variable_unresolved::describe(forecast, reader).is_none())
     });
     let is_read_once = readers.iter().any(|link| link.purpose != Purpose::Volume);
     readers.retain(|link| !is_read_once || link.purpose != Purpose::Volume);

@@ -90,7 +90,7 @@ fn uses<'a>(cluster: &Cluster, namespace: &str, container: &'a Value) -> Vec<Use
     found.into_iter().map(judge).collect()
 }
 
-fn describe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+pub(super) fn describe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let mut broken = Vec::new();
     for (at, container) in workload::containers(&change.id, &change.after).filter(|_| change.action != Action::Reject) {
         let mut failing = uses(&forecast.after, &change.id.namespace, container);

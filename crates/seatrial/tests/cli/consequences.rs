@@ -1,0 +1,105 @@
+//! What an accepted update breaks or destroys: each cause is one finding, of the right rule, at the right field.
+
+use std::fs;
+
+use rayon::prelude::*;
+use seatrial_lab::case::Case;
+use seatrial_model::{Value, object};
+
+use crate::support::{Folder, case_file, repository};
+
+/// A case, an applier, and the severity, rule, object and path of the one finding about its consequences.
+const EXPECTED: &str = include_str!("consequences.txt");
+
+fn plan(case: &Case, applier: &str) -> Value {
+    let read = |name: &str| fs::read(case.folder.join(name)).unwrap();
+    let state = object! {"apiVersion": "v1", "kind": "List", "items": case.state(&case.truth["runs"][applier])};
+    let folder = Folder::update(read("old.yaml"), read("new.yaml")).with("state.json", state.to_json());
+    folder.plan(&format!("--with {applier} --release case --state state.json --output json")).json()
+}
+
+/// The errors and warnings about consequences, as lines of `EXPECTED` have them.
+fn alarms(report: &Value) -> Vec<String> {
+    let is_alarm = |finding: &&Value| {
+        let is_consequence =
+            matches!(finding["outcome"].text(), "breaks" | "destroys") || finding["rule"].text() == "stale-config";
+        is_consequence && finding["severity"].text() != "note"
+    };
+    let line = |finding: &Value| {
+        let [severity, rule, kind, name] =
+            ["severity", "rule", "object.kind", "object.name"].map(|field| finding.at(field).text());
+        format!("{severity} {rule} {kind}/{name} {}", finding["path"].as_str().unwrap_or("-"))
+    };
+    report["findings"].items().iter().filter(is_alarm).map(line).collect()
+}
+
+#[test]
+fn each_harm_is_one_finding_at_its_field() {
+    EXPECTED.par_lines().for_each(|line| {
+        let words: Vec<_> = line.split_whitespace().collect();
+        let case = Case::open(&repository().join("tests/cases").join(words[0])).unwrap();
+        assert_eq!(alarms(&plan(&case, words[1])), [words[2..].join(" ")], "{line}");
+    });
+}
+
+#[test]
+fn harmless_twins_raise_no_alarm() {
+    let cases = Case::find(&repository().join("tests/cases/consequences")).into_iter();
+    let mut twins: Vec<_> = cases.map(|folder| Case::open(&folder).unwrap()).collect();
+    twins.retain(|case| case.about["title"].text().starts_with("Harmless"));
+    assert!(twins.len() > 20);
+    twins.par_iter().for_each(|case| {
+        for (applier, _) in case.runs() {
+            assert_eq!(alarms(&plan(case, applier)), [""; 0], "{} [{applier}]", case.folder.display());
+        }
+    });
+}
+
+#[test]
+fn a_plain_mount_that_changes_is_a_note() {
+    let ran = Folder::case("consequences/config-changed-under-plain-mount").plan("--output json");
+    assert_eq!(ran.finding("stale-config")["severity"].text(), "note");
+}
+
+#[test]
+fn an_object_that_is_left_behind_names_who_still_needs_it() {
+    let finding = Folder::case("consequences/projected-secret-dropped").plan("--output json").finding("left-behind");
+    assert_eq!(finding["severity"].text(), "warning");
+    assert!(finding.to_json().contains("Deployment web still names it"), "{finding}");
+}
+
+#[test]
+fn a_release_is_known_by_the_marks_of_the_objects_that_stay() {
+    let marked = |name: &str| {
+        format!(
+            "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, annotations: {{meta.helm.sh/release-name: shop}}}}}}\n"
+        )
+    };
+    let both = [marked("kept"), marked("dropped")].concat();
+    let folder = Folder::update(&both, marked("kept")).with("state.yaml", &both).with("one.yaml", marked("dropped"));
+    let rules = |state: &str| folder.plan(&format!("--with helm3 --state {state} --output json")).rules();
+    assert!(!rules("state.yaml").contains(&"foreign-object-deleted".into()));
+    assert!(rules("one.yaml").contains(&"foreign-object-deleted".into()));
+}
+
+#[test]
+fn the_stored_pods_of_a_workload_do_not_speak_for_it() {
+    let pod = "apiVersion: v1
+kind: Pod
+metadata:
+  name: web-1
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-5d4, uid: a1, controller: true}]
+spec:
+  containers: [{name: app, image: app, envFrom: [{configMapRef: {name: settings}}]}]
+";
+    let side = |name: &str| case_file(&format!("consequences/configmap-dropped-under-stored-cronjob/{name}.yaml"));
+    let folder = Folder::update(side("old"), side("new"))
+        .with("owned.yaml", pod)
+        .with("bare.yaml", pod.replace("  ownerReferences", "  # ownerReferences"));
+    let alarms = |state: &str| alarms(&folder.plan(&format!("--with helm3 --state {state} --output json")).json());
+    assert_eq!(alarms("owned.yaml"), [""; 0]);
+    assert_eq!(
+        alarms("bare.yaml"),
+        ["warning broken-reference Pod/web-1 spec.containers[name=app].envFrom[0].configMapRef"]
+    );
+}

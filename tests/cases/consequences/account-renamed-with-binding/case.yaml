@@ -1,0 +1,2 @@
+title: 'Harmless: a ServiceAccount is renamed in its pods and its binding alike'
+appliers: [kubectl, helm4]

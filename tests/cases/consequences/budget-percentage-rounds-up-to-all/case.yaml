@@ -1,0 +1,3 @@
+title: A minAvailable of 70% rounds up to all three pods
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

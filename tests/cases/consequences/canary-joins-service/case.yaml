@@ -1,0 +1,2 @@
+title: 'Harmless: a canary with the same port joins a Service'
+appliers: [kubectl, helm4]

@@ -1,0 +1,2 @@
+title: 'Harmless: a claim is mounted at another path'
+appliers: [kubectl, helm4]

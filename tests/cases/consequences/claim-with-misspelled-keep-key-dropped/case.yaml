@@ -1,0 +1,3 @@
+title: Helm deletes a dropped claim whose keep annotation has a misspelled name
+appliers: [helm4]
+harm: [helm4]

@@ -1,0 +1,2 @@
+title: 'Harmless: each run of a CronJob reads the changed ConfigMap afresh'
+appliers: [kubectl, helm4]

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data: {MODE: live}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: web

@@ -1,0 +1,2 @@
+title: 'Harmless: a container port and the targetPort change together'
+appliers: [kubectl, helm4]

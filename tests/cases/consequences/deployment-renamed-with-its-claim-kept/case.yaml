@@ -1,0 +1,2 @@
+title: 'Harmless: a renamed Deployment mounts the same claim'
+appliers: [helm4]

@@ -1,0 +1,2 @@
+title: 'Harmless: an emptyDir is swapped for a new claim'
+appliers: [kubectl, helm4]

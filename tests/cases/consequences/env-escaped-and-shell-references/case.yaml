@@ -1,0 +1,2 @@
+title: 'Harmless: an escaped reference and a shell substitution need no variable'
+appliers: [kubectl, helm4]

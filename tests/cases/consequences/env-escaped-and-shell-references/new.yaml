@@ -1,0 +1,18 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: app
+          image: example/app:1.0
+          env:
+            - {name: NOTE, value: '$$(HOST)'}
+            - {name: HOST, value: db}
+          args: [sh, -c, 'serve $(hostname)']

@@ -1,0 +1,2 @@
+title: 'Harmless: a new env var names a Secret that no input declares'
+appliers: [kubectl, helm4]

@@ -1,0 +1,3 @@
+title: A Service port is renamed, and the Ingress still names the old one
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

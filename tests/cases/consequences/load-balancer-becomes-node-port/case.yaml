@@ -1,0 +1,3 @@
+title: A LoadBalancer Service becomes NodePort, which gives up its outside address
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

@@ -1,0 +1,3 @@
+title: A renamed LoadBalancer Service gets another address
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

@@ -1,0 +1,3 @@
+title: Helm deletes a dropped Namespace, with all that it holds
+appliers: [helm4]
+harm: [helm4]

@@ -1,0 +1,3 @@
+title: A pod label changes, so the network policy of a database no longer lets the pods in
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

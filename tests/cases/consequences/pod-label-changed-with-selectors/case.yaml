@@ -1,0 +1,2 @@
+title: 'Harmless: a pod label changes together with every selector of it'
+appliers: [kubectl, helm4]

@@ -1,0 +1,3 @@
+title: Helm deletes a dropped Secret that a projected volume still reads
+appliers: [kubectl, helm4]
+harm: [helm4]

@@ -1,0 +1,27 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: api
+data: {token: c2FtcGxl}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      volumes:
+        - name: data
+          projected:
+            sources:
+              - secret: {name: api}
+      containers:
+        - name: app
+          image: example/app:1.0
+          volumeMounts:
+            - {name: data, mountPath: /data}

@@ -1,0 +1,2 @@
+title: 'Harmless: removing replicas: 1 for an autoscaler changes no count'
+appliers: [kubectl, helm4]

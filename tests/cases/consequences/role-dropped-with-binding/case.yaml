@@ -1,0 +1,2 @@
+title: 'Harmless: a Role and its binding are dropped together'
+appliers: [helm4]

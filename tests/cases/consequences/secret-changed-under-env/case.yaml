@@ -1,0 +1,3 @@
+title: A Secret key that an env var reads changes, and no pod restarts
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

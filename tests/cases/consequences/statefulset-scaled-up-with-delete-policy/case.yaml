@@ -1,0 +1,2 @@
+title: 'Harmless: whenScaled: Delete deletes nothing on the way up'
+appliers: [kubectl, helm4]

@@ -1,0 +1,24 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: api
+data: {token: c2FtcGxl, spare: Yg==}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: app
+          image: example/app:1.0
+          env:
+            - name: TOKEN
+              valueFrom:
+                secretKeyRef: {name: api, key: token}
