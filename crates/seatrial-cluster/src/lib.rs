@@ -1,8 +1,10 @@
 //! Everything that talks to a Kubernetes API server, and a control plane of seatrial's own to talk to.
 
 pub mod client;
+pub mod live;
 pub mod programs;
 pub mod rehearsal;
+pub mod run;
 pub mod sandbox;
 
 fn hex(bytes: &[u8]) -> String {

@@ -24,5 +24,5 @@ pub use path::{Path, Step, Trail};
 pub use problem::{Cause, Problem, Unchecked};
 pub use quantity::Quantity;
 pub use schema::{Catalog, Kind, Schema};
-pub use server::Cluster;
+pub use server::{Author, Authors, Cluster};
 pub use value::{Map, Text, Value};

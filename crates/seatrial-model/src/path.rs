@@ -102,6 +102,31 @@ impl Path {
     pub fn find<'a>(&self, root: &'a Value) -> Option<&'a Value> {
         self.0.iter().try_fold(root, |value, step| step.follow(value))
     }
+
+    /// Sets the value here, with the maps that lead to it; a missing list entry is appended. Null removes it.
+    pub fn put(&self, root: &mut Value, value: Value) {
+        if !value.is_null() || self.find(root).is_some() {
+            put(root, &self.0, value);
+        }
+    }
+}
+
+fn put(target: &mut Value, steps: &[Step], value: Value) {
+    match steps {
+        [] => *target = value,
+        [Step::Field(name)] if value.is_null() => drop(target.remove(name)),
+        [Step::Field(name), rest @ ..] => put(target.entry(name), rest, value),
+        [step, rest @ ..] => {
+            let mut items = target.items().to_vec();
+            match step.position(&items) {
+                Some(at) if rest.is_empty() && value.is_null() => drop(items.remove(at)),
+                Some(at) => put(&mut items[at], rest, value),
+                None if rest.is_empty() => items.push(value),
+                None => return,
+            }
+            *target = items.into();
+        }
+    }
 }
 
 impl fmt::Display for Path {

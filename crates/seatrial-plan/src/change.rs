@@ -59,6 +59,14 @@ pub(crate) struct Change<'a> {
     pub stray_nulls: Vec<Path>,
     /// Whether it fits the CRD in `crds/`, and not the one that Helm leaves installed.
     pub needs_newer_crd: bool,
+    /// How the server's dry run differs from the model, where it accepts the write.
+    pub dissent: Option<String>,
+    /// Whether the server accepts what the model refuses, or the reverse.
+    pub overruled: bool,
+    /// Whether the user may not make the write, even as a dry run.
+    pub is_forbidden: bool,
+    /// Whether seatrial's own field manager is recorded on the stored object.
+    pub has_our_claim: bool,
 }
 
 impl<'a> Change<'a> {
@@ -83,7 +91,15 @@ impl<'a> Change<'a> {
             pruned: Vec::new(),
             stray_nulls: Vec::new(),
             needs_newer_crd: false,
+dissent: None,
+overruled: false,
+is_forbidden: false,
+has_our_claim: false,
         }
+    }
+
+    pub fn subject(&self) -> crate::Subject {
+        crate::Subject { api_version: self.api_version.clone(), id: self.id.clone() }
     }
 
     /// The new manifest, or else the old one.
@@ -164,7 +180,7 @@ impl<'a> Change<'a> {
     }
 
     /// Whether someone else wrote a value on which the new manifest is silent.
-    fn is_anothers(&self, difference: &Difference) -> bool {
+    pub fn is_anothers(&self, difference: &Difference) -> bool {
         let path = &difference.path;
         self.fate() != Some(Fate::Skipped)
             && self.has_drifted(path)

@@ -151,7 +151,7 @@ impl Finding {
 
     /// Names the object, and points at its new manifest, or else its old one.
     pub(crate) fn about(self, change: &Change<'_>) -> Finding {
-        let object = Some(Subject { api_version: change.api_version.clone(), id: change.id.clone() });
+        let object = Some(change.subject());
         Finding { object, place: change.manifest().map(|manifest| Place::of(manifest, &Path::default())), ..self }
     }
 

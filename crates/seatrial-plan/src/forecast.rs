@@ -26,6 +26,8 @@ pub(crate) struct Forecast<'a> {
     pub blockers: Vec<(ObjectId, Problem)>,
     /// Old manifests that the model would not have installed.
     pub doubts: Vec<(ObjectId, Vec<Problem>)>,
+    /// Whether the applier applies server-side, which for Helm 4 depends on the release.
+    pub server_side: bool,
     positions: FxHashMap<ObjectId, usize>,
     references: OnceLock<References>,
     selection: OnceLock<Selection>,
@@ -54,6 +56,9 @@ impl<'a> Forecast<'a> {
         if settings.applier.is_helm() {
             held.assume_namespace(&settings.namespace);
         }
+        if let Some(live) = &update.live {
+            held.expect_absent(&live.missing_namespaces, &live.missing_kinds);
+        }
         apply::load_state(&mut held, state, &settings.namespace);
         let (mut changes, positions) = list_objects(update, &held);
         let mut clean = held.clone();
@@ -61,7 +66,13 @@ impl<'a> Forecast<'a> {
 
         let upgrade = || {
             let mut before = held.clone();
-            let doubts = apply::assume_installed(&mut before, old, settings);
+            let mut doubts = apply::assume_installed(&mut before, old, settings);
+            if let Some(live) = &update.live {
+                // A cluster shows what exists, whatever the applier remembers.
+                let gone = positions.keys().filter(|id| held.get(id).is_none() && !live.unreadable.contains(id));
+                gone.for_each(|id| before.remove(id));
+                doubts.clear();
+            }
             let mut after = before.clone();
             let run = apply::apply_regardless(&mut after, old, new, settings);
             (before, doubts, after, run)
@@ -92,6 +103,9 @@ impl<'a> Forecast<'a> {
                 .kind(&change.api_version, &change.id.kind)
                 .or_else(|| before.kind(&change.api_version, &change.id.kind));
             change.schema = kind.map_or(Schema::Any, |kind| kind.schema.clone());
+            if update.live.is_some() {
+                crate::live::attribute(change, &held, settings);
+            }
             change.compare();
         });
         crate::crds::annotate(&mut changes, &after);
@@ -101,6 +115,8 @@ impl<'a> Forecast<'a> {
         {
             after.insert(change.fresh.clone());
         }
+        let released = changes.iter().filter(|change| change.old.is_some_and(|old| !old.in_crds_folder));
+        let server_side = apply::is_server_side(&before, released.map(|change| &change.id), settings);
         let (references, selection, operators) = Default::default();
         Forecast {
             references,
@@ -113,6 +129,7 @@ impl<'a> Forecast<'a> {
             stranded,
             blockers,
             doubts,
+            server_side,
             positions,
         }
     }

@@ -7,6 +7,7 @@ use seatrial_model::{ObjectId, Text, Value};
 
 use crate::change::{Action, Change};
 use crate::forecast::{Forecast, unfold_dumps};
+use crate::route::Route;
 use crate::{Finding, Outcome, Update, rules, secrets, workload};
 
 /// What an update will do. Secret values are already hidden in it, unless the update asked to show them.
@@ -21,6 +22,8 @@ pub struct Plan {
     pub children: Vec<PlannedObject>,
     /// Worst first.
     pub findings: Vec<Finding>,
+    /// How `apply` would carry it out. A verification has none.
+    pub route: Option<Route>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,12 +68,24 @@ impl Plan {
         });
         findings.extend(forecast.update.findings.iter().cloned());
         findings.sort_by_key(|finding| (finding.severity, finding.outcome));
-        Plan {
-            applier: forecast.applier(),
-            minor: forecast.update.catalog.minor(),
-            objects,
-            children: Vec::new(),
-            findings,
+        let route = Some(Route::of(forecast, &findings));
+        Plan { applier: forecast.applier(), minor: forecast.update.catalog.minor(), objects, children: Vec::new(), findings, route }
+    }
+}
+
+impl PlannedObject {
+    /// An object of a verification, which changes nothing.
+    pub(crate) fn as_stored(change: &Change<'_>, diverges: bool) -> PlannedObject {
+        PlannedObject {
+            api_version: change.api_version.clone(),
+            id: change.id.clone(),
+            action: if change.new.is_some() { Action::Unchanged } else { Action::Leave },
+            blocked: false,
+            restarts: false,
+            diverges,
+            result: change.before.clone(),
+            edits: Vec::new(),
+            stages: Vec::new(),
         }
     }
 }

@@ -23,6 +23,8 @@ pub struct Update {
     /// What was found while the inputs were read, such as files that were skipped.
     pub findings: Vec<Finding>,
     pub show_secrets: bool,
+    /// Set if the state was read from a cluster.
+    pub live: Option<crate::live::Live>,
     pub profiles: Profiles,
     /// Every API group that the cluster serves, where that is known.
     pub api_groups: Option<Vec<String>>,
@@ -39,6 +41,7 @@ impl Update {
             misread: Vec::new(),
             findings: Vec::new(),
             show_secrets: false,
+            live: None,
             profiles: Profiles::default(),
             api_groups: None,
         }

@@ -1,6 +1,7 @@
 //! `terraform plan` for Kubernetes updates.
 
 mod args;
+mod cluster;
 mod commands;
 mod input;
 mod output;

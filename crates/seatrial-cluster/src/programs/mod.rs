@@ -85,6 +85,15 @@ pub fn find_on_path(program: Program, version: Option<&str>) -> Option<PathBuf> 
     )
 }
 
+/// The user's Helm of one major version: `helm`, or else a copy that is named for it, such as `helm3`.
+pub fn installed_helm(major: &str) -> Option<PathBuf> {
+    let named = || {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&folders).map(|folder| folder.join(format!("helm{major}"))).find(|path| path.is_file())
+    };
+    find_on_path(Program::Helm, Some(major)).or_else(named)
+}
+
 /// Where installed programs are kept: `SEATRIAL_CACHE_DIR`, else `seatrial` in the user's cache.
 pub fn cache_dir() -> Result<PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);

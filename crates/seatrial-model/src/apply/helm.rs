@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::run::{Request, Runner, addressed, mark};
-use super::{Applier, Fate, Manifest, Settings};
+use super::{Fate, Manifest, Settings};
 use crate::merge::{json, strategic};
 use crate::server::{Checks, Claim, Endpoint, Written};
 use crate::{Cause, ObjectId, Path, Problem, Value};
@@ -31,9 +31,7 @@ pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
         }
         previous.entry(id).or_insert(&manifest.object);
     }
-    // Helm 4 goes on patching a release that Helm 3 made.
-    let patches = settings.applier == Applier::Helm3
-        || previous.keys().filter_map(|id| runner.cluster.record(id)).any(|record| record.is_patched_by("helm"));
+    let patches = !super::is_server_side(runner.cluster, previous.keys(), settings);
 
     for (attempt, manifest) in
         runner.run.attempts.iter_mut().zip(manifests).filter(|(_, manifest)| !is_in_release(manifest))

@@ -65,7 +65,7 @@ fn patched(remembered: &Value, declared: &Value, stored: &Value, endpoint: Endpo
 }
 
 /// JSON as Go writes it. The escapes count against the size limit of annotations.
-fn go_json(value: &Value) -> String {
+pub(super) fn go_json(value: &Value) -> String {
     let mut text = value.to_json();
     for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
         if text.contains(escaped) {

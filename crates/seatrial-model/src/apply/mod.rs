@@ -1,10 +1,12 @@
 //! The programs that apply manifests: what each sends, in which order, and what it does after a refusal.
 
+mod direct;
 mod helm;
 mod kubectl;
 mod run;
 mod seed;
 
+pub use direct::{Body, first_request, is_server_side};
 pub use seed::{assume_installed, load_state};
 
 use crate::{Cluster, ObjectId, Path, Problem, Text, Unchecked, Value};
@@ -73,7 +75,9 @@ impl Settings {
 
     /// The name under which a server-side apply owns its fields.
     pub fn manager(&self) -> &str {
-        if self.applier.is_helm() { "helm" } else { self.field_manager.as_deref().unwrap_or("kubectl") }
+        // Helm names its manager after its own file, such as helm3.
+        let named = self.field_manager.as_deref().filter(|name| !self.applier.is_helm() || name.starts_with("helm"));
+        named.unwrap_or(if self.applier.is_helm() { "helm" } else { "kubectl" })
     }
 }
 

@@ -60,7 +60,7 @@ impl Endpoint<'_> {
             // kubectl then takes over all that it used to apply client-side, and applies once more.
             let client_side =
                 |owner: &Owner| !owner.applied && owner.fields.holds(&["metadata", "annotations", LAST_APPLIED]);
-            if let Some(mut adopted) = owners.extract(client_side).filter(|_| claim.manager != "helm") {
+            if let Some(mut adopted) = owners.extract(client_side).filter(|_| !claim.manager.starts_with("helm")) {
                 adopted.fields.remove(&["metadata", "annotations", LAST_APPLIED]);
                 merged = self.prune(&merged, &adopted, manifest, &claimed, &owners);
             }
@@ -89,7 +89,7 @@ impl Endpoint<'_> {
         fields
     }
 
-    fn owners(self, record: &Record, stored: &Value) -> Owners {
+    pub(super) fn owners(self, record: &Record, stored: &Value) -> Owners {
         match &record.ownership {
             Ownership::Tracked(owners) => owners.clone(),
             Ownership::Recorded(entries) => Owners::parse(entries),

@@ -88,6 +88,12 @@ impl Cluster {
         self.tracked_namespaces.remove(name);
     }
 
+    /// Holds these namespaces, and these kinds by group and name, absent until their objects are stored.
+    pub fn expect_absent(&mut self, namespaces: &[Text], kinds: &[(Text, Text)]) {
+        self.tracked_namespaces.extend(namespaces.iter().cloned());
+        self.tracked_kinds.extend(kinds.iter().cloned());
+    }
+
     pub fn catalog(&self) -> &'static Catalog {
         self.catalog
     }

@@ -67,7 +67,7 @@ impl Stray {
 }
 
 /// The innermost keyed list that a path passes through.
-pub(super) fn enclosing_list(path: &Path) -> Option<Path> {
+pub(crate) fn enclosing_list(path: &Path) -> Option<Path> {
     path.0.iter().rposition(|step| matches!(step, Step::Key(_))).map(|at| Path(path.0[..at].to_vec()))
 }
 

@@ -6,6 +6,8 @@ mod refusal;
 
 use rayon::prelude::*;
 
+pub(crate) use divergence::enclosing_list;
+
 use crate::Finding;
 use crate::change::Change;
 use crate::forecast::Forecast;
@@ -52,6 +54,7 @@ rules! {
     child_diverges,
     child_recreated,
     child_stalls,
+    cluster_busy,
     crd_deleted,
     crd_too_old,
     data_abandoned,
@@ -77,9 +80,11 @@ rules! {
     lost_in_merge,
     misread_key,
     missing_namespace,
+    not_as_declared,
     not_carried_out,
     not_checked,
     not_owned,
+    not_readable,
     operator_breaks,
     operator_destroys,
     operator_ignores,
@@ -96,11 +101,13 @@ rules! {
     replicas_reset,
     rollout_held,
     selector_unmatched,
+    server_differs,
     stale_config,
     stale_crd,
     stale_default,
     stale_field,
     status_in_manifest,
+    unfinished,
     unknown_field,
     unknown_kind,
     unpatchable,

@@ -1,10 +1,12 @@
 //! The subcommands, one file each.
 
+mod apply;
 mod explain;
 mod generate;
 mod plan;
 mod profile;
 mod rehearse;
+mod verify;
 
 use anyhow::Result;
 
@@ -16,6 +18,10 @@ pub enum Command {
     Rehearse(Box<rehearse::RehearseArgs>),
     #[command(name = seatrial_cluster::rehearsal::WORKER_COMMAND, hide = true)]
     RehearsalWorker,
+    /// Carry an update out by a safe route, then verify it
+    Apply(Box<apply::ApplyArgs>),
+    /// Say whether the cluster is what the manifests declare
+    Verify(Box<verify::VerifyArgs>),
     /// Describe a rule, or list them all
     Explain(explain::ExplainArgs),
     /// List, show or check operator profiles
@@ -38,6 +44,8 @@ impl Command {
             Command::Plan(args) => args.run(),
             Command::Rehearse(args) => args.run(),
             Command::RehearsalWorker => seatrial_cluster::rehearsal::serve().map(|()| Verdict::Passed),
+            Command::Apply(args) => args.run(),
+            Command::Verify(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Profile(command) => command.run(),
             Command::Generate(args) => args.run(),

@@ -101,6 +101,12 @@ impl Inputs {
         self.files.push(parsed.file);
     }
 
+    /// A manifest as it is written, if it has a document to itself.
+    pub fn text_of(&self, manifest: &Manifest) -> Option<&str> {
+        let document = &self.documents[self.origins.get(manifest.origin).filter(|it| it.prefix.is_empty())?.document];
+        self.files[document.file].text.get(document.range.clone())
+    }
+
     /// The keys that YAML does not read as written, and a note of the files that were skipped.
     pub fn take_remarks(&mut self) -> (Vec<(usize, Misread)>, Vec<Finding>) {
         let skipped = std::mem::take(&mut self.skipped);

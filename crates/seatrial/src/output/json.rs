@@ -29,6 +29,32 @@ struct Report<'a> {
     children: Vec<Object<'a>>,
     /// Worst first.
     findings: Vec<Finding<'a>>,
+    /// How `seatrial apply` would carry the update out. A verification has none.
+    route: Option<Route<'a>>,
+}
+
+#[derive(Serialize)]
+struct Route<'a> {
+    /// In order; none if there is an obstacle.
+    steps: Vec<Step<'a>>,
+    /// Why there is no safe route.
+    obstacles: Vec<Caveat<'a>>,
+    /// What is lost on the way. Each needs `--allow` with its rule.
+    risks: Vec<Caveat<'a>>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    action: &'a str,
+    object: Option<Reference<'a>>,
+    summary: &'a str,
+}
+
+#[derive(Serialize)]
+struct Caveat<'a> {
+    rule: &'a str,
+    object: Option<Reference<'a>>,
+    reason: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -96,6 +122,23 @@ fn reference<'a>(api_version: &'a str, id: &'a ObjectId) -> Reference<'a> {
     }
 }
 
+fn route(route: &seatrial_plan::route::Route) -> Route<'_> {
+    fn caveat(caveat: &seatrial_plan::route::Caveat) -> Caveat<'_> {
+        let object = caveat.object.as_ref().map(|subject| reference(&subject.api_version, &subject.id));
+        Caveat { rule: caveat.rule, object, reason: &caveat.reason }
+    }
+    let steps = route.steps.iter().map(|step| Step {
+        action: step.action(),
+        object: step.object().map(|subject| reference(&subject.api_version, &subject.id)),
+        summary: &step.summary,
+    });
+    Route {
+        steps: steps.collect(),
+        obstacles: route.obstacles.iter().map(caveat).collect(),
+        risks: route.risks.iter().map(caveat).collect(),
+    }
+}
+
 pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
     let mut objects = plan.objects.iter().chain(&plan.children).map(|object| Object {
         reference: reference(&object.api_version, &object.id),
@@ -127,6 +170,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         objects: objects.by_ref().take(plan.objects.len()).collect(),
         children: objects.collect(),
         findings: findings.collect(),
+        route: plan.route.as_ref().map(route),
     };
     let mut bytes = serde_json::to_vec(&report)?;
     bytes.push(b'\n');

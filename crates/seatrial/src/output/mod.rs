@@ -6,6 +6,7 @@ pub mod json;
 mod markdown;
 mod repository;
 mod sarif;
+pub mod route;
 pub mod style;
 mod text;
 
@@ -58,6 +59,16 @@ fn finish(written: std::io::Result<()>) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot write the report"),
     }
+}
+
+/// Writes a line of progress to standard error.
+pub fn tell(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Writes a report as text to standard error, for when standard output is taken.
+pub fn report_aside(plan: &Plan, inputs: &Inputs, args: &OutputArgs) {
+    tell(text::render(plan, inputs, args.verbose).trim_end());
 }
 
 pub fn complain(error: &anyhow::Error) {

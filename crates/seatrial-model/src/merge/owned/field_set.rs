@@ -101,6 +101,30 @@ impl FieldSet {
         fields.iter().try_fold(self, |set, name| set.child(&Element::Field((*name).into()))).is_some()
     }
 
+    /// Whether the set holds the field at `path` in `value`, or a part of it.
+    pub fn touches(&self, path: &[Step], value: &Value, schema: &Schema) -> bool {
+        let Some((step, rest)) = path.split_first().filter(|_| !is_atomic(value, schema)) else { return true };
+        let Some(child) = step.follow(value) else { return false };
+        let (element, schema) = match step {
+            Step::Field(name) => (Some(Element::Field(name.clone())), schema.child(name)),
+            _ => (Element::of_entry(child, schema.list()), &schema.list().items),
+        };
+        element.and_then(|element| self.child(&element)).is_some_and(|set| set.touches(rest, child, schema))
+    }
+
+    /// The part of `value` that the set holds.
+    pub fn select(&self, value: &Value, schema: &Schema) -> Value {
+        if is_atomic(value, schema) {
+            return value.clone();
+        }
+        let held = children(value, schema)
+            .filter_map(|(element, child, schema)| Some((self.child(&element)?.select(child, schema), element)));
+        match value {
+            Value::List(_) => held.map(|(entry, _)| entry).collect(),
+            _ => held.map(|(entry, Element::Field(name) | Element::Entry(name))| (name, entry)).collect(),
+        }
+    }
+
     pub fn add(&mut self, other: &FieldSet) {
         self.member |= other.member;
         for (element, child) in &other.children {

@@ -1,0 +1,114 @@
+//! Reads from a cluster what a plan needs, with no more than `get` and `list`, and tries writes as dry runs.
+
+mod detect;
+pub(crate) mod dry_run;
+pub(crate) mod objects;
+pub(crate) mod release;
+
+use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+use seatrial_model::apply::Manifest;
+use seatrial_model::{ObjectId, Value, split_api_version};
+use seatrial_plan::Update;
+use seatrial_plan::live::{Live, Release, surroundings};
+
+pub use detect::Unsaid;
+pub use dry_run::DryRuns;
+use objects::{Address, Found, Locator};
+use release::Revision;
+
+use crate::client::Client;
+
+/// The origin of a manifest that is written in no input.
+const FROM_CLUSTER: usize = usize::MAX / 2;
+
+/// The objects of an update as they were read.
+pub struct Snapshot {
+    pub(crate) declared: Vec<Address>,
+    /// The declared objects and the dropped ones, each with what is stored.
+    pub(crate) objects: FxHashMap<ObjectId, (Address, Found)>,
+    /// The last revision of the Helm release.
+    pub(crate) revision: Option<Revision>,
+}
+
+/// The cluster's Kubernetes minor: 34 for 1.34.
+pub fn minor(client: &Client) -> Result<u32> {
+    let version = client.version()?;
+    let minor = version.split('.').nth(1).and_then(|minor| minor.parse().ok());
+    minor.with_context(|| format!("{} gives its version as {version:?}, which is none of Kubernetes", client.server()))
+}
+
+/// Fills in the update's state, its old side, and the settings that the user left unsaid.
+///
+/// Of the old manifests that it comes with, only the dropped ones count, and under Helm only those of `crds/`.
+pub fn read(client: &Client, update: &mut Update, unsaid: Unsaid) -> Result<Snapshot> {
+    let mut locator = Locator::new(client, update);
+    let declared = locator.locate(&update.new, &update.settings.namespace)?;
+    let mut objects = objects::fetch(client, &declared)?;
+    let stored: Vec<_> = objects.values().filter_map(|(_, found)| found.object()).collect();
+    detect::settle(&mut update.settings, unsaid, &stored, &update.new);
+
+    let (mut live, mut revision) = (Live::default(), None);
+    if update.settings.applier.is_helm() {
+        update.old.retain(|manifest| manifest.in_crds_folder);
+        match release::read(client, &update.settings) {
+            Ok(history) => {
+                // Helm installs crds/ on a first install, which an empty old side stands for.
+                let kept = std::mem::replace(&mut update.old, history.manifests);
+                let known = if update.old.is_empty() { Vec::new() } else { kept };
+                update.old.extend(known);
+                revision = history.last;
+            }
+            Err(error) if is_forbidden(&error) => live.release = Release::Unreadable,
+            Err(error) => return Err(error),
+        }
+        if let Some(busy) = revision.as_ref().filter(|revision| revision.is_pending()) {
+            live.release = Release::Busy(busy.status.clone());
+        }
+    }
+    let remembered = locator.locate(&update.old, &update.settings.namespace)?;
+    let dropped: Vec<_> = remembered.iter().filter(|address| !objects.contains_key(&address.id)).cloned().collect();
+    objects.extend(objects::fetch(client, &dropped)?);
+
+    let sides = || declared.iter().zip(&update.new).chain(remembered.iter().zip(&update.old));
+    let manifests: Vec<_> = sides().map(|(address, manifest)| (&address.id, &manifest.object)).collect();
+    let wanted = surroundings(update, &manifests);
+    let mut state: Vec<Value> = locator.list(&wanted, &mut live.unlisted)?;
+    let holders = locator.holders(sides().map(|(address, _)| address), &update.settings);
+    for (address, found) in objects::fetch(client, &holders)?.into_values() {
+        match found {
+            Found::Stored(object) => state.push(object),
+            Found::Absent if address.id.kind == "Namespace" => live.missing_namespaces.push(address.id.name),
+            Found::Forbidden if address.id.is_crd() => live.unlisted.push((address.id.kind, String::new())),
+            _ => {}
+        }
+    }
+    for (id, (address, found)) in &objects {
+        live.unreadable.extend(matches!(found, Found::Forbidden).then(|| id.clone()));
+        live.missing_kinds.extend(address.resource.is_none().then(|| (id.group.clone(), id.kind.clone())));
+    }
+    live.missing_kinds.retain(|(group, _)| group.contains('.'));
+    live.unreadable.sort_unstable();
+    live.unlisted.sort_unstable();
+    live.unlisted.dedup();
+
+    let mut seen: FxHashSet<ObjectId> = objects.keys().cloned().collect();
+    state.retain(|object| seen.insert(ObjectId::of(object)));
+    state.extend(objects.values().filter_map(|(_, found)| found.object().cloned()));
+    // Later ones win, so what came with the update fills in only where the cluster shows nothing.
+    update.state.extend(state.into_iter().map(|object| Manifest::new(object, FROM_CLUSTER)));
+    let groups = locator.api_versions()?.iter().map(|api_version| split_api_version(api_version).0.into());
+    update.api_groups = Some(groups.collect());
+    update.live = Some(live);
+    Ok(Snapshot { declared, objects, revision })
+}
+
+fn is_forbidden(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<crate::client::Error>().is_some_and(crate::client::Error::is_forbidden)
+}
+
+impl Snapshot {
+    pub(crate) fn stored(&self, id: &ObjectId) -> Option<&Value> {
+        self.objects.get(id)?.1.object()
+    }
+}

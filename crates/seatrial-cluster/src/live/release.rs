@@ -1,0 +1,131 @@
+//! Helm's record of a release: one Secret or ConfigMap for each revision, holding gzipped JSON in base64.
+
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result, bail};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rayon::prelude::*;
+use seatrial_model::apply::{Manifest, Settings};
+use seatrial_model::{Value, yaml};
+
+use super::FROM_CLUSTER;
+use crate::client::{Client, ListOptions, Resource, WriteOptions};
+
+/// Far beyond any real release, whose record must fit a megabyte when it is packed.
+const LARGEST_RECORD: u64 = 256 << 20;
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Revision {
+    pub number: u64,
+    pub status: String,
+    stored: Value,
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    pub last: Option<Revision>,
+    /// What an upgrade starts from, with the chart's own `crds/`. Empty if it would be a first install.
+    pub manifests: Vec<Manifest>,
+}
+
+fn store() -> Result<Resource> {
+    match std::env::var("HELM_DRIVER").unwrap_or_default().as_str() {
+        "" | "secret" | "secrets" => Ok(Resource::namespaced("v1", "Secret", "secrets")),
+        "configmap" | "configmaps" => Ok(Resource::namespaced("v1", "ConfigMap", "configmaps")),
+        other => bail!("HELM_DRIVER is {other}, and only releases in Secrets or ConfigMaps can be read"),
+    }
+}
+
+/// The revisions that still count, oldest first.
+pub(crate) fn revisions(client: &Client, settings: &Settings) -> Result<Vec<Revision>> {
+    let labels = format!("owner=helm,name={},status!=superseded", settings.release);
+    let options = ListOptions { namespace: Some(&settings.namespace), labels: &labels, fields: "" };
+    let listed =
+        client.list(&store()?, &options).with_context(|| format!("cannot read the release {}", settings.release))?;
+    let revision = |stored: Value| {
+        let labels = &stored["metadata"]["labels"];
+        Some(Revision {
+            number: labels["version"].text().parse().ok()?,
+            status: labels["status"].text().into(),
+            stored,
+        })
+    };
+    let mut revisions: Vec<_> = listed.into_iter().filter_map(revision).collect();
+    revisions.sort_by_key(|revision| revision.number);
+    Ok(revisions)
+}
+
+pub(crate) fn read(client: &Client, settings: &Settings) -> Result<History> {
+    let revisions = revisions(client, settings)?;
+    let last = revisions.last().cloned();
+    // Helm upgrades from the last revision that succeeded, or else from the last.
+    let current = revisions.iter().rfind(|revision| revision.status == "deployed").or(last.as_ref());
+    let Some(current) = current.filter(|_| last.as_ref().is_some_and(|last| last.status != "uninstalled")) else {
+        return Ok(History { last, manifests: Vec::new() });
+    };
+    let context = || format!("cannot read revision {} of the release {}", current.number, settings.release);
+    let record = current.record().with_context(context)?;
+    let mut manifests = objects_in(record["manifest"].text(), false).with_context(context)?;
+    for file in record["chart"]["files"].items().iter().filter(|file| file["name"].text().starts_with("crds/")) {
+        let bytes = BASE64_STANDARD.decode(file["data"].text()).unwrap_or_default();
+        // Helm itself never reads these again, so one that is no manifest stops nothing.
+        manifests.extend(objects_in(&String::from_utf8_lossy(&bytes), true).unwrap_or_default());
+    }
+    manifests.iter_mut().zip(FROM_CLUSTER + 1..).for_each(|(manifest, origin)| manifest.origin = origin);
+    Ok(History { last, manifests })
+}
+
+fn objects_in(text: &str, in_crds_folder: bool) -> Result<Vec<Manifest>, yaml::SyntaxError> {
+    let documents: Result<Vec<_>, _> =
+        yaml::documents(text).into_par_iter().map(|range| yaml::parse(&text[range])).collect();
+    let objects = documents?.into_iter().flat_map(|document| match document["items"].as_list() {
+        Some(items) if document["kind"].text().ends_with("List") => items.to_vec(),
+        _ => vec![document],
+    });
+    let manifest = |object| {
+        let mut manifest = Manifest::new(object, FROM_CLUSTER);
+        manifest.in_crds_folder = in_crds_folder;
+        manifest
+    };
+    Ok(objects.filter(|object| object.has("kind")).map(manifest).collect())
+}
+
+impl Revision {
+    pub fn is_pending(&self) -> bool {
+        self.status.starts_with("pending-")
+    }
+
+    fn is_in_secret(&self) -> bool {
+        self.stored["kind"].text() == "Secret"
+    }
+
+    fn record(&self) -> Result<Value> {
+        let mut packed = BASE64_STANDARD.decode(self.stored["data"]["release"].text())?;
+        if self.is_in_secret() {
+            packed = BASE64_STANDARD.decode(packed)?;
+        }
+        let mut json = String::new();
+        flate2::read::GzDecoder::new(&packed[..]).take(LARGEST_RECORD).read_to_string(&mut json)?;
+        Ok(Value::from_json(&json)?)
+    }
+
+    /// Records what Helm would have, had it lived to: that this revision failed.
+    pub fn mark_failed(&self, client: &Client, settings: &Settings) -> Result<()> {
+        let mut record = self.record()?;
+        record.entry("info").set("status", "failed");
+        record.entry("info").set("description", "Interrupted");
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+        packer.write_all(record.to_json().as_bytes())?;
+        let mut packed = BASE64_STANDARD.encode(packer.finish()?);
+        if self.is_in_secret() {
+            packed = BASE64_STANDARD.encode(packed);
+        }
+        let mut stored = self.stored.clone();
+        stored.entry("data").set("release", packed);
+        stored.entry("metadata").entry("labels").set("status", "failed");
+        let target = store()?.at(Some(&settings.namespace), stored["metadata"]["name"].text());
+        client.update(&target, &stored, &WriteOptions { manager: settings.manager(), ..WriteOptions::default() })?;
+        Ok(())
+    }
+}

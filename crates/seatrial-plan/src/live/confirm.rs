@@ -1,0 +1,251 @@
+//! Has the server judge each write by a dry run. Where it and the model disagree, the server is right.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use seatrial_model::apply::{self, Applier, Body, Fate, LAST_APPLIED};
+use seatrial_model::compare::{comparable, differences};
+use seatrial_model::{Cause, ObjectId, Path, Problem, Step, Unchecked, Value};
+
+use crate::change::{Action, Change, value_at};
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
+use crate::{Subject, crds, secrets};
+
+/// What answers dry runs.
+pub trait Server {
+    /// One answer for each probe, in their order.
+    fn dry_run(&self, probes: &[Probe]) -> Vec<Answer>;
+}
+
+/// A write to try, and not to store.
+pub struct Probe {
+    pub object: Subject,
+    pub body: Body,
+    /// Whether an unknown field is a refusal.
+    pub strict: bool,
+}
+
+pub enum Answer {
+    /// What would be stored.
+    Stored(Value),
+    Refused(Refusal),
+    /// The user has no right to make this request.
+    NotAllowed,
+    /// The server could not say, for this reason.
+    Unanswered(String),
+    /// The server does not have the kind.
+    NoSuchKind,
+}
+
+/// The server's own words.
+pub struct Refusal {
+    pub code: u16,
+    pub message: String,
+    /// Each field at fault, with what is wrong with it.
+    pub fields: Vec<(String, String)>,
+}
+
+/// Corrects the forecast by the server's answers, and returns the objects on which it gave one.
+pub(super) fn run(forecast: &mut Forecast<'_>, server: &dyn Server) -> FxHashSet<ObjectId> {
+    let asked = forecast.changes.par_iter().enumerate().filter_map(|(at, change)| Some((at, probe(forecast, change)?)));
+    let (positions, probes): (Vec<usize>, Vec<Probe>) = asked.unzip();
+    let (mut confirmed, was_refused) = (FxHashSet::default(), forecast.stranded.is_some());
+    let mut answers: Vec<_> = positions.into_iter().zip(server.dry_run(&probes)).collect();
+    answers.retain(
+        |(at, answer)| !matches!(answer, Answer::Refused(it) if is_premature(forecast, &forecast.changes[*at], it)),
+    );
+    for (at, answer) in answers {
+        let (server_side, change) = (forecast.server_side, &mut forecast.changes[at]);
+        match answer {
+            Answer::Stored(object) => accept(change, object, server_side),
+            Answer::Refused(refusal) => refuse(change, &refusal),
+            Answer::NoSuchKind if change.action != Action::Reject => {
+                let detail = format!("is {}, which this cluster does not serve", change.api_version);
+                overrule(change, vec![Problem::new(Cause::NotServed, Path::of("apiVersion"), detail)]);
+            }
+            Answer::NoSuchKind => {}
+            Answer::NotAllowed => {
+                change.is_forbidden = true;
+                continue;
+            }
+            Answer::Unanswered(reason) => {
+                let what = format!("The server did not answer a dry run: {}.", quoted(change, &reason));
+                let unchecked = Unchecked { path: Path::default(), what, needs: "Plan again once it does.".into() };
+                change.attempt.iter_mut().for_each(|attempt| attempt.unchecked.push(unchecked.clone()));
+                continue;
+            }
+        }
+        confirmed.insert(change.id.clone());
+    }
+    if forecast.changes.iter().any(|change| change.dissent.is_some() || change.overruled) {
+        restate(forecast, was_refused);
+    }
+    confirmed
+}
+
+fn probe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Probe> {
+    let is_sent = matches!(change.action, Action::Create | Action::Update | Action::Reject);
+    // A dry run sees neither the client's own checks, nor what earlier objects of the run take or the port range.
+    let is_beyond = |problem: &Problem| {
+        matches!(problem.cause, Cause::NotOwned | Cause::MissingNamespace)
+            || problem.path.last_field() == "nodePort"
+            || problem.cause == Cause::Denied && (problem.path.is_empty() || change.id.is("", "Service"))
+            || problem.path.is_under("metadata") && problem.cause == Cause::WrongType
+    };
+    let crd_changes = || {
+        let defines =
+            |crd: &Change<'_>| crd.id.is_crd() && crds::defined(&crd.after) == (&change.id.group, &change.id.kind);
+        forecast.update.catalog.kind(&change.api_version, &change.id.kind).is_none()
+            && forecast.changes.iter().any(|crd| defines(crd) && crd.before["spec"] != crd.after["spec"])
+    };
+    if !is_sent || !change.repeats.is_empty() || change.problems().iter().any(is_beyond) || crd_changes() {
+        return None;
+    } else if super::is_half_replaced(forecast, change) || change.id.name.is_empty() {
+        return None;
+    }
+    let (settings, manifests) = (&forecast.update.settings, (change.old, change.new?));
+    let body = apply::first_request(&forecast.before, &change.id, manifests, settings, forecast.server_side)?;
+    Some(Probe { object: change.subject(), body, strict: forecast.server_side || settings.applier == Applier::Kubectl })
+}
+
+/// Whether a dry run failed only for want of something that the same update does first.
+fn is_premature(forecast: &Forecast<'_>, change: &Change<'_>, refusal: &Refusal) -> bool {
+    let says = |words: &str| refusal.message.contains(words);
+    let clears_it = |other: &Change<'_>| {
+        let is_named = || says(&format!("\"{}\"", other.id.name)) || says(&format!("/{}:", other.id.name));
+        let is_near = other.id.namespace.is_empty() || other.id.namespace == change.id.namespace;
+        match &*other.id.kind {
+            "Namespace" => other.id.name == change.id.namespace && (other.before.is_null() || says("PodSecurity")),
+            "Role" | "ClusterRole" if says("not currently held") => is_near,
+            "RoleBinding" | "ClusterRoleBinding" => is_near && says("not currently held"),
+            "Role" | "ClusterRole" | "ServiceAccount" | "RuntimeClass" => is_near && says("not found") && is_named(),
+            "PriorityClass" => says(&format!("no PriorityClass with name {}", other.id.name)),
+            "ResourceQuota" => is_near && says(&format!("quota: {}", other.id.name)),
+            "StorageClass" => says("must support resize"),
+            "Service" => other.before["spec"]["ports"]
+                .items()
+                .iter()
+                .any(|port| says(&format!("Invalid value: {}: provided port is already allocated", port["nodePort"]))),
+            _ => false,
+        }
+    };
+    let is_changed =
+        |other: &&Change<'_>| other.id != change.id && matches!(other.action, Action::Create | Action::Update);
+    change.action != Action::Reject && forecast.changes.iter().filter(is_changed).any(clears_it)
+}
+
+fn accept(change: &mut Change<'_>, mut stored: Value, server_side: bool) {
+    stored.entry("metadata").remove("managedFields");
+    let Some(attempt) = &mut change.attempt else { return };
+    attempt.unchecked.clear();
+    if change.action == Action::Reject {
+        (attempt.fate, attempt.problems, attempt.refused) = (Fate::Applied, Vec::new(), None);
+        change.dissent = Some("The model would refuse it, and the server accepts it.".into());
+        change.overruled = true;
+        if !change.fresh_problems.is_empty() {
+            (change.fresh, change.fresh_problems) = (stored.clone(), Vec::new());
+        }
+    } else {
+        // After a client-side apply, kubectl sends a second request, which a dry run cannot follow.
+        if server_side && change.before["metadata"]["annotations"].has(LAST_APPLIED) {
+            return;
+        }
+        let mut found = differences(&comparable(&change.after), &comparable(&stored), &change.schema);
+        found.retain(|difference| !change.is_allocated(difference));
+        if found.is_empty() {
+            return;
+        }
+        // What a webhook does to this write, it does to a first one too. A declared value that goes is a loss, though.
+        for difference in found
+            .iter()
+            .filter(|it| !it.reordered && *value_at(&change.fresh, &it.path) == it.left)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            if !(difference.right.is_null() && change.declares(&difference.path)) {
+                difference.path.put(&mut change.fresh, difference.right);
+            }
+        }
+        let fields = listed(found.iter().map(|difference| field_name(&difference.path)));
+        change.dissent =
+            Some(format!("The server stores {fields} otherwise than the model, as a webhook or a policy can."));
+    }
+    change.after = stored;
+    change.compare();
+}
+
+fn refuse(change: &mut Change<'_>, refusal: &Refusal) {
+    if change.action == Action::Reject {
+        return;
+    }
+    let problem = |path: Path, said: &str| {
+        let cause =
+            if refusal.code == 422 && said.contains("field is immutable") { Cause::Immutable } else { Cause::Denied };
+        let subject = if path.is_empty() { "the server says" } else { "is refused by the server" };
+        Problem::new(cause, path, format!("{subject}: {}", quoted(change, said)))
+    };
+    let mut problems: Vec<_> = refusal
+        .fields
+        .iter()
+        .filter(|(field, _)| !field.is_empty())
+        .map(|(field, said)| problem(path_of(field), said))
+        .collect();
+    if problems.is_empty() {
+        problems.push(problem(Path::default(), &refusal.message));
+    }
+    overrule(change, problems);
+}
+
+fn overrule(change: &mut Change<'_>, problems: Vec<Problem>) {
+    if let Some(attempt) = &mut change.attempt {
+        (attempt.fate, attempt.problems) = (Fate::Refused, problems);
+        attempt.refused = Some(std::mem::replace(&mut change.after, change.before.clone()));
+        attempt.unchecked.clear();
+    }
+    change.overruled = true;
+    change.compare();
+}
+
+/// The server quotes what it was sent, so of a Secret only the start of its words is safe.
+fn quoted(change: &Change<'_>, said: &str) -> String {
+    const LONGEST: usize = 400;
+    let said = if secrets::is_secret(&change.id) {
+        secrets::Scrubber::of([change.declared(), &change.before]).scrub(said)
+    } else {
+        said.into()
+    };
+    said.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect()
+}
+
+/// A field as the server spells it: `spec.containers[0].resources.limits[cpu]`.
+fn path_of(field: &str) -> Path {
+    let steps = field.split('[').enumerate().flat_map(|(position, part)| {
+        let (inside, rest) = part.split_once(']').filter(|_| position > 0).unwrap_or(("", part));
+        let bracketed = inside.parse().map_or_else(|_| Step::Field(inside.into()), Step::Index);
+        (!inside.is_empty()).then_some(bracketed).into_iter().chain(Path::of(rest).0)
+    });
+    Path(steps.collect())
+}
+
+/// Brings the whole clusters in line with the objects that the server corrected.
+fn restate(forecast: &mut Forecast<'_>, was_refused: bool) {
+    let is_refused = !forecast.blockers.is_empty() || forecast.changes.iter().any(|it| it.action == Action::Reject);
+    let mut stranded = forecast.stranded.take().filter(|_| is_refused);
+    if is_refused && !was_refused {
+        // After a refusal an applier deletes nothing.
+        let mut left = forecast.after.clone();
+        let kept = forecast.changes.iter().filter(|change| change.action == Action::Delete);
+        kept.for_each(|change| left.insert(change.before.clone()));
+        stranded = Some(left);
+    }
+    for change in forecast.changes.iter().filter(|change| change.dissent.is_some() || change.overruled) {
+        let is_reached = |left: &&mut seatrial_model::Cluster| {
+            change.overruled || left.read(&change.id, &change.api_version).unwrap_or_default() != change.before
+        };
+        let aimed_at = (change.action != Action::Reject).then_some(&mut forecast.after);
+        for cluster in stranded.as_mut().filter(is_reached).into_iter().chain(aimed_at) {
+            if change.after.is_null() { cluster.remove(&change.id) } else { cluster.insert(change.after.clone()) }
+        }
+    }
+    forecast.stranded = stranded;
+}

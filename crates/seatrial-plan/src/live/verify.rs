@@ -1,0 +1,66 @@
+//! Whether the cluster is what the new version declares.
+
+use seatrial_model::apply::{Body, Fate};
+use seatrial_model::compare::{Difference, comparable};
+
+use super::{Answer, Probe, Server};
+use crate::change::{Action, Change, value_at};
+use crate::forecast::Forecast;
+use crate::route::target;
+use crate::rules::{not_as_declared, not_readable, unfinished};
+use crate::{Evidence, Plan, PlannedObject, Update, secrets};
+
+/// Compares the stored objects with a fresh install. With `running`, controllers must have caught up as well.
+pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
+    super::recall_old(&mut update);
+    let forecast = Forecast::of(&update);
+    let is_read = |change: &&Change<'_>| update.live.as_ref().is_none_or(|live| !live.unreadable.contains(&change.id));
+    let is_judged = |change: &&Change<'_>| {
+        change.fate() != Some(Fate::Hook) && (change.new.is_some() || change.action == Action::Delete)
+    };
+    let changes: Vec<_> = forecast.changes.iter().filter(is_judged).filter(is_read).collect();
+    let mut strays: Vec<Vec<Difference>> = changes.iter().map(|change| strays(change)).collect();
+    excuse_what_the_server_insists_on(&changes, &mut strays, server);
+
+    let (mut findings, mut objects) = (Vec::new(), Vec::new());
+    for (change, strays) in changes.iter().zip(&strays) {
+        let mismatch = not_as_declared::describe(change, strays);
+        let mut object = PlannedObject::as_stored(change, mismatch.is_some());
+        if !update.show_secrets && secrets::is_secret(&change.id) {
+            secrets::hide(&mut object);
+        }
+        objects.push(object);
+        findings.extend(mismatch);
+        findings.extend(unfinished::describe(change).filter(|_| running && change.new.is_some()));
+    }
+    findings.iter_mut().for_each(|finding| finding.evidence = Evidence::Server);
+    if running {
+        findings.extend(update.profiles.not_carried_out(&forecast.before, &update.new, &update.settings.namespace));
+    }
+    findings.extend(not_readable::objects(&forecast).map(|finding| not_readable::RULE.raise(finding)));
+    findings.extend(update.findings.iter().cloned());
+    findings.sort_by_key(|finding| (finding.severity, finding.outcome));
+    Plan { applier: forecast.applier(), minor: update.catalog.minor(), objects, children: Vec::new(), findings, route: None }
+}
+
+fn strays(change: &Change<'_>) -> Vec<Difference> {
+    if change.before.is_null() || change.fresh.is_null() { Vec::new() } else { target::strays(change, &change.before) }
+}
+
+/// A value that is still there after a dry run of its correction is a webhook's, or a default that the model lacks.
+fn excuse_what_the_server_insists_on(changes: &[&Change<'_>], strays: &mut [Vec<Difference>], server: &dyn Server) {
+    let may_be_servers =
+        |stray: &Difference| !stray.left.is_null() && !stray.reordered && stray.path.last_field() != "clusterIP";
+    let doubted: Vec<_> = changes.iter().zip(strays).filter(|(_, strays)| strays.iter().any(may_be_servers)).collect();
+    let correction = |change: &Change<'_>| {
+        let fields = target::fields_between(change, &change.before, &target::wanted(change));
+        Probe { object: change.subject(), body: Body::Replace(target::written(&change.before, &fields)), strict: false }
+    };
+    let probes: Vec<_> = doubted.iter().map(|(change, _)| correction(change)).collect();
+    for ((_, strays), answer) in doubted.into_iter().zip(server.dry_run(&probes)) {
+        if let Answer::Stored(corrected) = answer {
+            let corrected = comparable(&corrected);
+            strays.retain(|stray| !may_be_servers(stray) || *value_at(&corrected, &stray.path) != stray.left);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The ordered steps that take the cluster to what a fresh install would store.
+//!
+//! The user's applier always runs, once. Steps before it prepare what it would get wrong, and steps after it finish.
+
+mod foundation;
+mod replace;
+mod search;
+pub(crate) mod target;
+mod ways;
+
+use std::fmt;
+
+use seatrial_model::apply::{Applier, Fate};
+use seatrial_model::{ObjectId, Path, Text, Value};
+
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::{Evidence, Finding, Outcome, Severity, Subject};
+
+/// The field manager of seatrial's own writes, where the applier's name would get in the applier's way.
+pub const MANAGER: &str = "seatrial";
+
+/// How `seatrial apply` carries an update out.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Route {
+    /// Empty if there are obstacles.
+    pub steps: Vec<Step>,
+    /// Why there is no safe route.
+    pub obstacles: Vec<Caveat>,
+    /// What is lost on the way. Each needs its rule allowed.
+    pub risks: Vec<Caveat>,
+    /// Whether the applier applies server-side.
+    pub server_side: bool,
+}
+
+/// An obstacle or a risk.
+#[derive(Clone, Debug)]
+pub struct Caveat {
+    /// The rule of the finding that it comes from.
+    pub rule: &'static str,
+    pub object: Option<Subject>,
+    /// One line, with no full stop and no Secret value.
+    pub reason: String,
+}
+
+/// One step. Running it twice does no more than running it once.
+#[derive(Clone)]
+pub struct Step {
+    /// One imperative line, with no full stop and no Secret value.
+    pub summary: String,
+    pub work: Work,
+}
+
+#[derive(Clone)]
+pub enum Work {
+    /// Runs the user's applier, after which these objects are gone.
+    RunApplier {
+        dropped: Vec<Subject>,
+    },
+    On(Subject, Op),
+}
+
+/// What is done to one object. It may hold Secret values.
+#[derive(Clone)]
+pub enum Op {
+    /// Sets these fields of the stored object in one request. Null removes one.
+    Write { fields: Vec<(Path, Value)> },
+    /// `shared` says that it holds values which are not the applier's.
+    Create { object: Value, shared: bool },
+    /// Frees the name for `replacement`. With `orphan`, what the object owns lives on.
+    Delete { orphan: bool, replacement: Value },
+    /// Waits until the server serves a CRD as it is stored.
+    AwaitCrd,
+    /// Stores every resource of a CRD in its storage version, then takes the others out of `status.storedVersions`.
+    Migrate,
+    /// Gives these labels to the ownerless dependents that `selector` matches. Null removes one.
+    Relabel { selector: Value, labels: Value },
+    /// Grows a StatefulSet's claims from one template, where their class allows it.
+    GrowClaims { template: Text, size: Value },
+    /// Deletes a StatefulSet's pods that lack one of its claims, from ordinal 0 up, waiting for each to come back.
+    RenewPods,
+    /// Waits until a custom resource's operator has seen it.
+    AwaitOperator,
+}
+
+impl fmt::Debug for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.summary)
+    }
+}
+
+impl Step {
+    fn on(change: &Change<'_>, op: Op, summary: String) -> Step {
+        Step { summary, work: Work::On(change.subject(), op) }
+    }
+
+    /// Its kind, as reports name it.
+    pub fn action(&self) -> &'static str {
+        let Work::On(_, op) = &self.work else { return "run-applier" };
+        match op {
+            Op::Write { .. } => "write",
+            Op::Create { .. } => "create",
+            Op::Delete { .. } => "delete",
+            Op::AwaitCrd | Op::AwaitOperator => "wait",
+            Op::Migrate => "migrate",
+            Op::Relabel { .. } => "relabel",
+            Op::GrowClaims { .. } => "grow-claims",
+            Op::RenewPods => "renew-pods",
+        }
+    }
+
+    pub fn object(&self) -> Option<&Subject> {
+        if let Work::On(object, _) = &self.work { Some(object) } else { None }
+    }
+}
+
+impl Route {
+    /// Whether it is no more than a run of the applier.
+    pub fn is_plain(&self) -> bool {
+        self.obstacles.is_empty() && self.steps.len() <= 1
+    }
+
+    pub(crate) fn of(forecast: &Forecast<'_>, findings: &[Finding]) -> Route {
+        let mut draft = Draft { obstacles: crate::live::obstacles(forecast, findings), ..Draft::default() };
+        if !forecast.blockers.is_empty() {
+            draft.obstacles.extend(forecast.blockers.iter().map(|(id, _)| blame(findings, forecast.change(id))));
+        } else if draft.obstacles.is_empty() && needs_search(forecast) {
+            draft = search::run(forecast, findings);
+        }
+        let Draft { mut before, after, mut risks, obstacles, spared } = draft;
+        if !obstacles.is_empty() {
+            return Route { obstacles, server_side: forecast.server_side, ..Route::default() };
+        }
+        let is_spared = |finding: &Finding| finding.object.as_ref().is_some_and(|it| spared.contains(&it.id));
+        let harms = findings.iter().filter(|finding| is_harm(forecast, finding) && !is_spared(finding));
+        risks.extend(harms.map(Caveat::from));
+        before.push(applier_step(forecast));
+        before.extend(after);
+        Route { steps: before, obstacles, risks, server_side: forecast.server_side }
+    }
+}
+
+/// A route, or one object's part of it, in the making.
+#[derive(Default)]
+struct Draft {
+    /// The steps on either side of the applier's run.
+    before: Vec<Step>,
+    after: Vec<Step>,
+    risks: Vec<Caveat>,
+    obstacles: Vec<Caveat>,
+    /// Objects that the plain run would delete, and this one keeps.
+    spared: Vec<ObjectId>,
+}
+
+impl Draft {
+    fn absorb(&mut self, other: Draft) {
+        self.before.extend(other.before);
+        self.after.extend(other.after);
+        self.risks.extend(other.risks);
+        self.obstacles.extend(other.obstacles);
+        self.spared.extend(other.spared);
+    }
+}
+
+impl From<&Finding> for Caveat {
+    fn from(finding: &Finding) -> Caveat {
+        Caveat { rule: finding.rule, object: finding.object.clone(), reason: finding.message.clone() }
+    }
+}
+
+/// The gravest finding about an object, as the reason for what stands in its way.
+fn blame(findings: &[Finding], change: Option<&Change<'_>>) -> Caveat {
+    let object = change.map(Change::subject);
+    let about = findings.iter().filter(|finding| finding.object == object);
+    let cause =
+        about.min_by_key(|finding| (finding.outcome != Outcome::Rejected, finding.outcome != Outcome::Diverges));
+    cause.map(Caveat::from).unwrap_or_else(|| Caveat {
+        rule: crate::rules::denied::RULE.name,
+        reason: format!("{} would be refused on the way", change.map(|it| it.id.to_string()).unwrap_or_default()),
+        object,
+    })
+}
+
+/// Whether a finding tells of harm that comes with the new version itself, by whatever route.
+fn is_harm(forecast: &Forecast<'_>, finding: &Finding) -> bool {
+    let is_staged = || finding.object.as_ref().is_some_and(|it| !stages(forecast, &it.id).is_empty());
+    finding.severity == Severity::Error
+        && (finding.outcome == Outcome::Destroys || finding.evidence == Evidence::Profile && !is_staged())
+}
+
+fn stages<'a>(forecast: &'a Forecast<'_>, id: &ObjectId) -> &'a [Value] {
+    forecast.operators().stages(id)
+}
+
+fn needs_search(forecast: &Forecast<'_>) -> bool {
+    let is_troubled = |change: &Change<'_>| {
+        change.action == Action::Reject
+            || change.diverges()
+            || foundation::comes_with_resources(forecast, change)
+            || !stages(forecast, &change.id).is_empty()
+            || crate::live::is_interrupted(forecast, change)
+    };
+    forecast.changes.iter().filter(|change| is_declared(change)).any(is_troubled)
+}
+
+fn is_declared(change: &Change<'_>) -> bool {
+    change.new.is_some() && change.fate() != Some(Fate::Hook)
+}
+
+fn applier_step(forecast: &Forecast<'_>) -> Step {
+    let is_dropped = |change: &&Change<'_>| change.action == Action::Delete && change.new.is_none();
+    let dropped: Vec<_> = forecast.changes.iter().filter(is_dropped).map(Change::subject).collect();
+    let command = match forecast.applier() {
+        Applier::Kubectl => "kubectl apply",
+        Applier::ServerSide => "kubectl apply --server-side",
+        _ => "helm upgrade --install",
+    };
+    let names = crate::words::listed(dropped.iter().map(|object| &object.id));
+    let summary =
+        if dropped.is_empty() { format!("Run `{command}`") } else { format!("Run `{command}`, deleting {names}") };
+    Step { summary, work: Work::RunApplier { dropped } }
+}

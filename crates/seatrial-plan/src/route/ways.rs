@@ -1,0 +1,203 @@
+//! The ways to get one object past what the applier alone would do to it.
+
+use seatrial_model::apply::Fate;
+use seatrial_model::compare::Difference;
+use seatrial_model::{Cause, Path, Problem, Value};
+
+use super::{Caveat, Draft, Op, Step, blame, replace, stages, target};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
+use crate::{Finding, live, workload};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    /// Writes what differs, whole lists at a time. With `hold`, pods wait until the applier has run.
+    Rewrite { hold: bool },
+    /// Deletes the object and creates it again.
+    Recreate { hold: bool },
+    /// Deletes the object, and leaves its creation to the applier.
+    Vacate,
+    /// Deletes the dropped Services that hold its ports or its address, which the applier would delete too late.
+    MakeRoom,
+}
+
+/// One object's part of a route.
+#[derive(Default)]
+pub(super) struct Leg {
+    pub draft: Draft,
+    /// The state to restore if the applier disturbs it.
+    pub wanted: Option<Value>,
+    pub is_held: bool,
+}
+
+/// The ways worth trying, the gentlest first. `problems` are those of the applier's own attempt.
+pub(super) fn for_change(forecast: &Forecast<'_>, change: &Change<'_>, problems: &[Problem]) -> Vec<Way> {
+    let has = |chosen: fn(&Cause) -> bool| problems.iter().any(|problem| chosen(&problem.cause));
+    if change.fresh.is_null() || !change.fresh_problems.is_empty() || has(|it| matches!(it, Cause::Conflict { .. })) {
+        return Vec::new();
+    }
+    if has(|cause| *cause == Cause::Denied) {
+        let is_crowded = !change.overruled && !in_the_way(forecast, change).is_empty();
+        return if is_crowded { vec![Way::MakeRoom] } else { Vec::new() };
+    }
+    if change.before.is_null() {
+        // Helm skips whatever is in crds/, and anything else that is new has had its chance.
+        return if change.fate() == Some(Fate::Skipped) { vec![Way::Recreate { hold: false }] } else { Vec::new() };
+    }
+    let wanted = target::wanted(change);
+    let holds: &[bool] = match target::held(change, &wanted) {
+        None => &[false],
+        Some(_) if change.before["spec"]["template"] != wanted["spec"]["template"] && pods_must_wait(forecast) => {
+            &[true]
+        }
+        Some(_) => &[false, true],
+    };
+    let is_gone = live::is_half_replaced(forecast, change);
+    let mut ways = Vec::new();
+    if !is_gone && !has(|cause| *cause == Cause::Immutable) {
+        ways.extend(holds.iter().map(|hold| Way::Rewrite { hold: *hold }));
+    }
+    let is_warranted = is_gone
+        || !problems.is_empty()
+        || change.divergence.iter().any(|it| change.declares(&it.path) || it.path.last_field() == "clusterIP");
+    if is_warranted && replace::is_possible(change) {
+        // These start at once, so they wait for the applier to send what they read.
+        let runs_once = change.id.is("batch", "Job") || change.id.is("", "Pod");
+        ways.extend(holds.iter().filter(|_| !runs_once).map(|hold| Way::Recreate { hold: *hold }));
+        let keeps_size = wanted["spec"]["replicas"] == change.fresh["spec"]["replicas"];
+        ways.extend((runs_once || workload::rolls(&change.id) && keeps_size).then_some(Way::Vacate));
+    }
+    ways
+}
+
+/// Whether the applier runs hooks, or sends something that new pods may read as they start.
+fn pods_must_wait(forecast: &Forecast<'_>) -> bool {
+    forecast.changes.iter().any(|change| {
+        let is_sent = matches!(change.action, Action::Create | Action::Update);
+        change.fate() == Some(Fate::Hook) || is_sent && !workload::rolls(&change.id)
+    })
+}
+
+fn in_the_way<'a>(forecast: &'a Forecast<'_>, change: &Change<'_>) -> Vec<&'a Change<'a>> {
+    let claims = |service: &Value| -> Vec<Value> {
+        let ports = service["spec"]["ports"].items().iter().map(|port| &port["nodePort"]);
+        let all = ports.chain([&service["spec"]["clusterIP"], &service["spec"]["healthCheckNodePort"]]);
+        all.filter(|claim| !claim.is_zero() && claim.text() != "None").cloned().collect()
+    };
+    let needed = if change.id.is("", "Service") { claims(change.declared()) } else { Vec::new() };
+    let dropped = forecast.changes.iter().filter(|other| other.action == Action::Delete && other.id.is("", "Service"));
+    dropped.filter(|other| claims(&other.before).iter().any(|claim| needed.contains(claim))).collect()
+}
+
+impl Way {
+    pub fn leg(self, forecast: &Forecast<'_>, findings: &[Finding], change: &Change<'_>, problems: &[Problem]) -> Leg {
+        let mut additions = target::additions(change);
+        // Such as a hand-set `value` beside a new `valueFrom`: the manifest wins.
+        additions.retain(|addition| !problems.iter().any(|problem| clashes(change, addition, problem)));
+        if !matches!(self, Way::Rewrite { .. }) {
+            additions.retain(|addition| replace::survives(change, addition));
+        }
+        let wanted = target::fresh_with(change, &additions);
+        let is_held = matches!(self, Way::Rewrite { hold: true } | Way::Recreate { hold: true });
+        let first = target::held(change, &wanted).filter(|_| is_held).unwrap_or_else(|| wanted.clone());
+        let holding = if is_held { ", with its rollout held back" } else { "" };
+        let mut draft = Draft::default();
+        match self {
+            Way::Rewrite { .. } => {
+                draft.before = staging(forecast, change);
+                let staged = stages(forecast, &change.id).last().map(|stage| staged(change, stage));
+                let fields = target::fields_between(change, staged.as_ref().unwrap_or(&change.before), &first);
+                let summary = match listed(names(change, &wanted)).as_str() {
+                    _ if problems.iter().any(|it| it.cause == Cause::NotOwned) => format!("Take over {}", change.id),
+                    "" => format!("Write {} as declared", change.id),
+                    names => format!("Write {names} of {} as declared", change.id),
+                };
+                draft.before.push(Step::on(change, Op::Write { fields }, summary + holding));
+            }
+            Way::Recreate { .. } => {
+                if !change.before.is_null() {
+                    draft = replace::clear(forecast, findings, change, first.clone());
+                }
+                let create = Op::Create { object: first, shared: !additions.is_empty() };
+                draft.before.push(Step::on(change, create, format!("Create {} as declared{holding}", change.id)));
+            }
+            Way::Vacate => draft = replace::clear(forecast, findings, change, replace::as_sent(change)),
+            Way::MakeRoom => {
+                let replacement = replace::as_sent(change);
+                let deletion = |other: &Change<'_>| {
+                    let summary = format!("Delete {}, whose port or address {} takes", other.id, change.id);
+                    Step::on(other, Op::Delete { orphan: false, replacement: replacement.clone() }, summary)
+                };
+                draft.before = in_the_way(forecast, change).into_iter().map(deletion).collect();
+            }
+        }
+        if problems.iter().any(|problem| problem.cause == Cause::NotOwned) {
+            draft.risks.extend(adoption_risk(findings, change));
+        }
+        draft.after.extend(replace::renewal(forecast, change));
+        let restores = matches!(self, Way::Rewrite { .. } | Way::Recreate { .. });
+        Leg { draft, wanted: restores.then_some(wanted), is_held }
+    }
+}
+
+/// The fields that a rewrite changes, as people name them.
+fn names(change: &Change<'_>, wanted: &Value) -> Vec<String> {
+    let fields = target::fields_between(change, &change.before, wanted);
+    let mut paths: Vec<_> =
+        fields.into_iter().map(|(path, _)| path).filter(|path| !path.is_under("metadata")).collect();
+    let lists = change
+        .divergence
+        .iter()
+        .filter_map(|it| if it.reordered { Some(it.path.clone()) } else { crate::rules::enclosing_list(&it.path) });
+    let lists: Vec<_> = lists.collect();
+    if !lists.is_empty() {
+        paths = lists;
+    }
+    paths.iter().map(|path| if path.0.len() > 2 { path.last_field().into() } else { field_name(path) }).collect()
+}
+
+fn clashes(change: &Change<'_>, addition: &Difference, problem: &Problem) -> bool {
+    let merged = change.attempt.as_ref().and_then(|attempt| attempt.refused.as_ref()).unwrap_or(&change.before);
+    let mut parent = seatrial_model::compare::by_keys(&problem.path, merged, &change.schema);
+    parent.0.pop();
+    problem.cause == Cause::Invalid && parent.0.len() > 1 && addition.path.starts_with(&parent)
+}
+
+fn staged(change: &Change<'_>, stage: &Value) -> Value {
+    target::written(&change.before, &[(Path::of("spec"), stage["spec"].clone())])
+}
+
+/// Sends the changes that an operator must not get together one at a time.
+fn staging(forecast: &Forecast<'_>, change: &Change<'_>) -> Vec<Step> {
+    let steps = stages(forecast, &change.id).iter().flat_map(|stage| {
+        let fields = vec![(Path::of("spec"), stage["spec"].clone())];
+        [
+            Step::on(change, Op::Write { fields }, format!("Send {} the changes that must go first", change.id)),
+            Step::on(change, Op::AwaitOperator, format!("Wait until the operator of {} is done", change.id)),
+        ]
+    });
+    steps.collect()
+}
+
+pub(super) fn finishing_step(change: &Change<'_>, fields: Vec<(Path, Value)>, is_held: bool) -> Step {
+    let restores = !is_held || fields.iter().any(|(path, _)| path.is_under("spec.template"));
+    let summary = match (restores, is_held) {
+        (true, true) => format!("Write {} as declared once more, and release its rollout", change.id),
+        (true, false) => format!("Write {} as declared once more", change.id),
+        (false, _) => format!("Release the rollout of {}", change.id),
+    };
+    Step::on(change, Op::Write { fields }, summary)
+}
+
+/// A release deletes its objects when it goes, so taking one over needs consent. A CRD that belongs to no release
+/// does not: it is one of a kind on the cluster, and Helm installs those of crds/ without marks.
+pub(super) fn adoption_risk(findings: &[Finding], change: &Change<'_>) -> Option<Caveat> {
+    let owner = change.before["metadata"]["annotations"]["meta.helm.sh/release-name"].as_str();
+    let reason = match owner {
+        None if change.id.is_crd() => return None,
+        None => format!("{} is not this release's, and will be overwritten", change.id),
+        Some(release) => format!("{} will be taken from the release {release}, and overwritten", change.id),
+    };
+    Some(Caveat { reason, ..blame(findings, Some(change)) })
+}

@@ -1,0 +1,163 @@
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use seatrial_cluster::live::{DryRuns, Snapshot, Unsaid};
+use seatrial_cluster::run::{self, Event, Invocation, Refused, Run, Source};
+use seatrial_plan::route::Route;
+use seatrial_plan::{Evidence, Finding, Plan, Rule, Severity};
+
+use super::Verdict;
+use crate::args::{Format, OutputArgs, UpdateArgs};
+use crate::cluster::{ClusterArgs, Session};
+use crate::output::style::{BOLD, DIM, RED, printable, printable_lines};
+use crate::output::{self, tell};
+
+#[derive(clap::Args)]
+pub struct ApplyArgs {
+    #[command(flatten)]
+    update: UpdateArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    /// Do not ask first
+    #[arg(long, short = 'y')]
+    yes: bool,
+    /// Accept the loss that this rule reports; repeatable
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
+    allow: Vec<&'static str>,
+    /// How long any one wait may take, such as 90s or 10m
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = parse_duration)]
+    timeout: Duration,
+    /// Do not wait for rollouts, and verify stored state only
+    #[arg(long)]
+    no_wait: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+fn parse_rule(name: &str) -> Result<&'static str, &'static str> {
+    Rule::named(name).map(|rule| rule.name).ok_or("there is no such rule; `seatrial explain` lists them")
+}
+
+/// As kubectl and Helm write it: `90s`, `5m`, `1h30m`. A bare number is seconds.
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.split_inclusive(['h', 'm', 's']).map(|part| {
+        let unit = [('h', 3600), ('m', 60)].iter().find(|(unit, _)| part.ends_with(*unit)).map_or(1, |(_, size)| *size);
+        Some(u64::from(part.trim_end_matches(['h', 'm', 's']).parse::<u32>().ok()?) * unit)
+    });
+    let seconds: Option<u64> = seconds.sum();
+    seconds.filter(|_| !text.is_empty()).map(Duration::from_secs).ok_or("expected a duration such as 90s or 10m")
+}
+
+impl ApplyArgs {
+    pub fn run(self) -> Result<Verdict> {
+        let mut session = Session::open(&self.update, &self.cluster)?;
+        let is_release = self.update.release.is_some();
+        let mut journal =
+            run::open_journal(&session.client, &session.update, is_release, self.timeout, &|it| progress(it, 0))?;
+        let (mut update, snapshot) = session.read()?;
+        run::resume(&journal, &snapshot, &mut update);
+        let server = DryRuns::new(&session.client, &update.settings);
+        let plan = seatrial_plan::live::plan(update.clone(), Some(&server));
+        let route = plan.route.as_ref().context("the plan has no route")?;
+        output::report(&plan, &session.inputs, &self.output)?;
+        if journal.is_begun() {
+            tell("An earlier run of this update did not finish. This one carries on from there.");
+        }
+        if let Some(reason) =
+            self.objection(route, server.denial()).map_or_else(|| self.ask(&session, &plan), |it| Ok(Some(it)))?
+        {
+            return Ok(refuse(&format!("{reason}\nNothing was changed.")));
+        }
+
+        let texts = update.new.iter().map(|manifest| session.inputs.text_of(manifest).map(String::from));
+        let ClusterArgs { kubeconfig, context } = self.cluster.clone();
+        let invocation = Invocation { source: Source::Manifests(texts.collect()), kubeconfig, context };
+        let report = |event: Event<'_>| progress(event, route.steps.len());
+        let run = Run::new(&session.client, (&update, route, &snapshot), &mut journal, self.timeout, &report);
+        if let Err(error) = run.carry_out(&invocation) {
+            let state = match journal.is_begun() {
+                true => format!("Run the same command again to finish. The journal is {}.", journal.path().display()),
+                false => "Nothing was changed.".into(),
+            };
+            return if error.is::<Refused>() {
+                Ok(refuse(&format!("{error}.\n{state}")))
+            } else {
+                bail!("{error}\n{state}")
+            };
+        }
+        if let Some(kept) = journal.finish()? {
+            tell(&format!("What was deleted is backed up in {}.", kept.display()));
+        }
+        // The applier that ran is the one to verify by, whatever the objects show now.
+        (session.update.settings, session.unsaid) = (update.settings, Unsaid::default());
+        self.verify(&session, &snapshot)
+    }
+
+    /// Why the route may not be taken.
+    fn objection(&self, route: &Route, denial: Option<&str>) -> Option<String> {
+        let risks = route.risks.iter().filter(|risk| !self.allow.contains(&risk.rule));
+        let risks: Vec<_> =
+            risks.map(|risk| format!("\n  {}; --allow {} accepts that", risk.reason, risk.rule)).collect();
+        let obstacles: Vec<_> = route.obstacles.iter().map(|obstacle| format!("\n  {}", obstacle.reason)).collect();
+        if !obstacles.is_empty() {
+            Some(format!("there is no safe route:{}", obstacles.concat()))
+        } else if !risks.is_empty() {
+            Some(format!("the update needs your consent:{}", risks.concat()))
+        } else {
+            denial.map(|said| format!("this account may not make every write: {said}"))
+        }
+    }
+
+    /// Why not, if the user does not agree.
+    fn ask(&self, session: &Session, plan: &Plan) -> Result<Option<String>> {
+        if self.yes {
+            return Ok(None);
+        } else if !std::io::stdin().is_terminal() {
+            return Ok(Some("there is no terminal to ask on; pass --yes.".into()));
+        } else if self.output.output != Format::Text {
+            output::report_aside(plan, &session.inputs, &self.output);
+        }
+        tell(&format!("\n{BOLD}Apply this to {}?{BOLD:#} Type yes to go ahead.", printable(session.client.server())));
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer).context("cannot read the answer")?;
+        Ok((!matches!(answer.trim(), "yes" | "y")).then(|| "the answer was not yes.".into()))
+    }
+
+    fn verify(&self, session: &Session, snapshot: &Snapshot) -> Result<Verdict> {
+        let started = Instant::now();
+        if !self.no_wait {
+            run::await_rollouts(&session.client, snapshot, self.timeout, &|event| progress(event, 0))?;
+        }
+        let is_error = |finding: &&Finding| finding.severity == Severity::Error;
+        let mut verification = session.verify(!self.no_wait)?;
+        // An operator may need longer to reach its pods than to say that it has seen the change.
+        let awaits_operator = |verification: &Plan| {
+            let mut errors = verification.findings.iter().filter(is_error).peekable();
+            errors.peek().is_some() && errors.all(|finding| finding.evidence == Evidence::Profile)
+        };
+        while awaits_operator(&verification) && started.elapsed() < self.timeout {
+            std::thread::sleep(Duration::from_secs(2));
+            verification = session.verify(true)?;
+        }
+        if self.output.output == Format::Text {
+            output::report(&verification, &session.inputs, &self.output)?;
+        } else {
+            output::report_aside(&verification, &session.inputs, &self.output);
+        }
+        Ok(if verification.findings.iter().any(|it| is_error(&it)) { Verdict::Failed } else { Verdict::Passed })
+    }
+}
+
+fn progress(event: Event<'_>, steps: usize) {
+    match event {
+        Event::Step(number, step) => tell(&format!("{BOLD}[{number}/{steps}]{BOLD:#} {}", printable(&step.summary))),
+        Event::Note(note) => tell(&format!("      {DIM}{}{DIM:#}", printable(note))),
+    }
+}
+
+fn refuse(reason: &str) -> Verdict {
+    let red = RED.bold();
+    tell(&format!("{red}refused{red:#}: {}", printable_lines(reason)));
+    Verdict::Failed
+}

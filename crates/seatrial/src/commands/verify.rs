@@ -1,0 +1,28 @@
+use anyhow::Result;
+
+use super::Verdict;
+use crate::args::{OutputArgs, UpdateArgs};
+use crate::cluster::{ClusterArgs, Session};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    update: UpdateArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    /// Verify stored state only, and not rollouts or operators
+    #[arg(long)]
+    no_wait: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl VerifyArgs {
+    pub fn run(self) -> Result<Verdict> {
+        let session = Session::open(&self.update, &self.cluster)?;
+        let verification = session.verify(!self.no_wait)?;
+        output::report(&verification, &session.inputs, &self.output)?;
+        Ok(self.output.verdict(&verification))
+    }
+}
