@@ -7,6 +7,7 @@ mod crds;
 mod formats;
 mod generated;
 mod laws;
+mod live;
 mod profiles;
 mod reading;
 mod recorded;

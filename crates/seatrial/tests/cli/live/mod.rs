@@ -1,0 +1,8 @@
+//! `plan`, `apply` and `verify` against a real control plane.
+
+mod apply;
+mod faults;
+mod plan;
+mod proxy;
+mod site;
+mod updates;
