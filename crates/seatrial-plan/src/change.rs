@@ -91,10 +91,10 @@ impl<'a> Change<'a> {
             pruned: Vec::new(),
             stray_nulls: Vec::new(),
             needs_newer_crd: false,
-dissent: None,
-overruled: false,
-is_forbidden: false,
-has_our_claim: false,
+            dissent: None,
+            overruled: false,
+            is_forbidden: false,
+            has_our_claim: false,
         }
     }
 

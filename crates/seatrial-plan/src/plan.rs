@@ -69,7 +69,14 @@ impl Plan {
         findings.extend(forecast.update.findings.iter().cloned());
         findings.sort_by_key(|finding| (finding.severity, finding.outcome));
         let route = Some(Route::of(forecast, &findings));
-        Plan { applier: forecast.applier(), minor: forecast.update.catalog.minor(), objects, children: Vec::new(), findings, route }
+        Plan {
+            applier: forecast.applier(),
+            minor: forecast.update.catalog.minor(),
+            objects,
+            children: Vec::new(),
+            findings,
+            route,
+        }
     }
 }
 

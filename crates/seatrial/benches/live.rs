@@ -26,17 +26,28 @@ fn time(command: &mut Command, status: i32, says: &str) -> Result<f64> {
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let fleet = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/fleet")).arg("1000").arg(scratch.path()).status()?;
+    let fleet = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/fleet"))
+        .arg("1000")
+        .arg(scratch.path())
+        .status()?;
     ensure!(fleet.success(), "tools/fleet failed");
     let sandbox = Sandbox::start(&Options::default())?;
-    let reader = sandbox.add_user("reader", &serde_json::json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]))?;
+    let reader = sandbox
+        .add_user("reader", &serde_json::json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]))?;
     let command = |program: &Path, kubeconfig: &Path, arguments: &str| {
         let mut command = Command::new(program);
-        command.args(arguments.split(' ')).current_dir(scratch.path()).env("KUBECONFIG", kubeconfig).env("HOME", scratch.path());
+        command
+            .args(arguments.split(' '))
+            .current_dir(scratch.path())
+            .env("KUBECONFIG", kubeconfig)
+            .env("HOME", scratch.path());
         command
     };
     let (kubectl, admin) = (programs::find(Program::Kubectl, Some(NEWEST_KUBERNETES))?, sandbox.kubeconfig());
-    ensure!(command(&kubectl, admin, "apply --server-side -f old.yaml").output()?.status.success(), "cannot install the fleet");
+    ensure!(
+        command(&kubectl, admin, "apply --server-side -f old.yaml").output()?.status.success(),
+        "cannot install the fleet"
+    );
 
     let peer = time(&mut command(&kubectl, admin, "diff --server-side -f new.yaml"), 1, "app-249")?;
     println!("| 1,000 objects | median | |\n| --- | --- | --- |\n| `kubectl diff --server-side` | {peer:.2} s | |");
@@ -44,7 +55,8 @@ fn main() -> Result<()> {
         ("`seatrial plan`, with get and list only", reader.as_path(), "1000 writes could not be confirmed"),
         ("`seatrial plan`, with dry runs", admin, "1000 to update"),
     ] {
-        let took = time(&mut command(Path::new(env!("CARGO_BIN_EXE_seatrial")), kubeconfig, "plan --to new.yaml"), 0, says)?;
+        let took =
+            time(&mut command(Path::new(env!("CARGO_BIN_EXE_seatrial")), kubeconfig, "plan --to new.yaml"), 0, says)?;
         println!("| {name} | {took:.2} s | {:.1} times faster |", peer / took);
     }
     Ok(())

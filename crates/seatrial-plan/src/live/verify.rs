@@ -40,7 +40,14 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
     findings.extend(not_readable::objects(&forecast).map(|finding| not_readable::RULE.raise(finding)));
     findings.extend(update.findings.iter().cloned());
     findings.sort_by_key(|finding| (finding.severity, finding.outcome));
-    Plan { applier: forecast.applier(), minor: update.catalog.minor(), objects, children: Vec::new(), findings, route: None }
+    Plan {
+        applier: forecast.applier(),
+        minor: update.catalog.minor(),
+        objects,
+        children: Vec::new(),
+        findings,
+        route: None,
+    }
 }
 
 fn strays(change: &Change<'_>) -> Vec<Difference> {

@@ -136,7 +136,9 @@ fn ends_fresh(change: &Change<'_>, leg: Option<&mut Leg>, trial: &mut Trial) -> 
         let is_plain = change.overruled || state == change.after;
         return !change.fresh_problems.is_empty()
             || is_plain && change.action != Action::Reject && !change.diverges()
-            || !state.is_null() && target::strays(change, &state).is_empty();
+            || !state.is_null()
+                && target::strays(change, &state).is_empty()
+                && target::around_stray_nulls(change, &state, &change.fresh).is_empty();
     };
     if state.is_null() {
         return false;

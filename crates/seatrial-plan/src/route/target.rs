@@ -72,11 +72,22 @@ pub(crate) fn fields_between(change: &Change<'_>, state: &Value, wanted: &Value)
             paths.push(path);
         }
     }
+    paths.extend(around_stray_nulls(change, state, wanted));
     let annotations = [LAST_APPLIED, "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"];
     let marks = annotations.iter().map(|name| Path::of("metadata.annotations").field(name));
     let marks = marks.chain([Path::of("metadata.labels").field("app.kubernetes.io/managed-by")]);
     paths.extend(marks.filter(|mark| mark.find(wanted).is_some_and(|value| Some(value) != mark.find(state))));
     paths.into_iter().map(|path| (path.clone(), value_at(wanted, &path).clone())).collect()
+}
+
+/// An explicit null is no difference to a comparison, and is written along with the map that holds it.
+pub(super) fn around_stray_nulls(change: &Change<'_>, state: &Value, wanted: &Value) -> Vec<Path> {
+    let strays = change.stray_nulls.iter().filter(|path| path.find(state) != path.find(wanted));
+    let holder = |path: &Path| {
+        let parents = path.0[..path.0.len().saturating_sub(1)].iter();
+        Path(parents.take_while(|step| matches!(step, Step::Field(_))).cloned().collect())
+    };
+    strays.map(holder).filter(|holder| !holder.is_empty()).collect()
 }
 
 pub(crate) fn written(state: &Value, fields: &[(Path, Value)]) -> Value {

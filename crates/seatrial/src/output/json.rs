@@ -33,7 +33,7 @@ struct Report<'a> {
     route: Option<Route<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Route<'a> {
     /// In order; none if there is an obstacle.
     steps: Vec<Step<'a>>,
@@ -43,14 +43,15 @@ struct Route<'a> {
     risks: Vec<Caveat<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Step<'a> {
+    /// `run-applier`, `write`, `create`, `delete`, `wait`, `migrate`, `relabel`, `grow-claims` or `renew-pods`.
     action: &'a str,
     object: Option<Reference<'a>>,
     summary: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Caveat<'a> {
     rule: &'a str,
     object: Option<Reference<'a>>,

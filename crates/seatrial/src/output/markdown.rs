@@ -33,6 +33,10 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     if !changes.is_empty() {
         comment += &fold("Changes", "diff", &first_lines(&changes, LIMIT.saturating_sub(comment.len())));
     }
+    let route = unstyled(&plan.route.as_ref().map(super::route::render).unwrap_or_default());
+    if !route.is_empty() && comment.len() < LIMIT {
+        comment += &fold("Route", "text", &shortened(&route, LONGEST_SUMMARY * 10));
+    }
     comment
 }
 

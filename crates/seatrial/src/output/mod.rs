@@ -5,8 +5,8 @@ mod github;
 pub mod json;
 mod markdown;
 mod repository;
+mod route;
 mod sarif;
-pub mod route;
 pub mod style;
 mod text;
 

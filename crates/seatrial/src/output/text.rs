@@ -22,7 +22,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     if !changes.is_empty() {
         text += &format!("{BOLD}Changes{BOLD:#}\n{changes}\n");
     }
-    text + &totals(plan)
+    text + &plan.route.as_ref().map(super::route::render).unwrap_or_default() + &totals(plan)
 }
 
 /// The findings to show, and a line for each rule whose further notes are only counted.
@@ -89,6 +89,9 @@ fn wrapped(text: &str) -> String {
 }
 
 pub(super) fn totals(plan: &Plan) -> String {
+    if plan.route.is_none() {
+        return super::route::verdict(plan);
+    }
     let count = |counts: &dyn Fn(&PlannedObject) -> bool| plan.objects.iter().filter(|object| counts(object)).count();
     let with = |action: Action| count(&|object| object.action == action && !object.blocked);
     let sentence = |parts: &[(usize, &str)]| {

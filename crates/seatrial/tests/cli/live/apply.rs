@@ -18,7 +18,10 @@ fn a_list_with_duplicates_arrives_whole_in_one_rollout() {
         assert_eq!(site.list("apps/v1/ReplicaSet").len(), 2, "{applier}");
         if applier == "helm3" {
             let history = site.tool("history app -o json").json();
-            assert_eq!(history.items().iter().map(|it| it["status"].text()).collect::<Vec<_>>(), ["superseded", "deployed"]);
+            assert_eq!(
+                history.items().iter().map(|it| it["status"].text()).collect::<Vec<_>>(),
+                ["superseded", "deployed"]
+            );
         }
     }
 }
@@ -27,7 +30,11 @@ fn a_list_with_duplicates_arrives_whole_in_one_rollout() {
 fn verify_fails_after_the_plain_applier_and_apply_puts_it_right() {
     for (applier, sides, says) in [
         ("kubectl", updates::duplicate_env(), "lacks DB_USER and DB_PASSWORD"),
-        ("server-side", recorded("merge/secret-string-data-key-removed"), "legacy-token is left from an earlier version"),
+        (
+            "server-side",
+            recorded("merge/secret-string-data-key-removed"),
+            "legacy-token is left from an earlier version",
+        ),
         ("helm3", updates::stale_crd(), "is stale"),
     ] {
         let site = Site::new(applier, &sides);
@@ -47,7 +54,10 @@ fn a_claim_template_grows_while_the_pods_keep_running() {
     site.expect(0, "apply --yes");
     assert_eq!(held(), before);
     let claims = site.list("v1/PersistentVolumeClaim");
-    assert_eq!(claims.iter().map(|it| it.at("spec.resources.requests.storage").text()).collect::<Vec<_>>(), ["2Gi", "2Gi"]);
+    assert_eq!(
+        claims.iter().map(|it| it.at("spec.resources.requests.storage").text()).collect::<Vec<_>>(),
+        ["2Gi", "2Gi"]
+    );
     assert!(site.journals().contains(r#""storage":"1Gi""#), "the journal holds the old StatefulSet");
     assert_eq!(site.plain("new.yaml").code, 0);
 }
@@ -55,21 +65,24 @@ fn a_claim_template_grows_while_the_pods_keep_running() {
 #[test]
 fn a_replaced_deployment_keeps_its_scale_and_leaves_no_pods_behind() {
     let sides = recorded("server/deployment-selector-holds-version");
-    let unsized_sides = sides.map(|side| side.lines().filter(|line| !line.contains("replicas:")).collect::<Vec<_>>().join("\n"));
+    let unsized_sides =
+        sides.map(|side| side.lines().filter(|line| !line.contains("replicas:")).collect::<Vec<_>>().join("\n"));
     let site = Site::new("server-side", &unsized_sides);
     let name = site.list("apps/v1/Deployment")[0]["metadata"]["name"].text().to_owned();
     site.edit("apps/v1/Deployment", &name, "spec: {replicas: 3}");
     let site = site.settled();
     site.expect(0, "apply --yes");
     eventually("three new pods and no old one", || {
-        let versions = site.list("v1/Pod").into_iter().map(|pod| pod["metadata"]["labels"]["app.kubernetes.io/version"].clone());
+        let versions =
+            site.list("v1/Pod").into_iter().map(|pod| pod["metadata"]["labels"]["app.kubernetes.io/version"].clone());
         versions.collect::<Vec<_>>() == vec![Value::from("1.1.0"); 3]
     });
 }
 
 #[test]
 fn with_no_safe_route_or_no_consent_nothing_is_written() {
-    let with_a_change = |sides: [String; 2]| [0, 1].map(|at| format!("{}\n{}", sides[at], config_map("flag", &format!("at: '{at}'"))));
+    let with_a_change =
+        |sides: [String; 2]| [0, 1].map(|at| format!("{}\n{}", sides[at], config_map("flag", &format!("at: '{at}'"))));
     for (sides, flags, says) in [
         (recorded("server/claim-class-changed"), "--yes --allow immutable-field", "no safe route"),
         (recorded("server/job-image-changed"), "", "pass --yes"),
@@ -108,7 +121,10 @@ fn dropped_objects_go_only_with_prune_and_a_claim_only_with_consent() {
 #[test]
 fn a_rollout_that_does_not_finish_fails_verification() {
     let [old, new] = updates::duplicate_env();
-    let stuck = new.replace("      labels: {app: billing}", "      labels: {app: billing}\n      annotations: {seatrial/never-ready: ''}");
+    let stuck = new.replace(
+        "      labels: {app: billing}",
+        "      labels: {app: billing}\n      annotations: {seatrial/never-ready: ''}",
+    );
     let site = Site::new("kubectl", &[old, stuck]);
     assert!(site.expect(1, "apply --yes --timeout 1s").out.contains("error[unfinished]: Deployment"));
     site.expect(0, "verify --no-wait");

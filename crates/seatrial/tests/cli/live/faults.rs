@@ -37,14 +37,29 @@ fn scenarios() -> Vec<Scenario> {
         scenario("list rewritten", "kubectl", updates::duplicate_env(), &["apps/v1/Deployment"], Some(1)),
         scenario("rollout held", "helm3", updates::duplicate_env(), &["apps/v1/Deployment"], Some(1)),
         scenario("left to the applier", "helm3", updates::daemon_set_with_duplicate_env(), &[], Some(3)),
-        scenario("default removed", "server-side", recorded("merge/strategy-default-becomes-recreate"), &["apps/v1/Deployment"], None),
+        scenario(
+            "default removed",
+            "server-side",
+            recorded("merge/strategy-default-becomes-recreate"),
+            &["apps/v1/Deployment"],
+            None,
+        ),
         scenario("ConfigMap re-created", "helm4", recorded("server/immutable-configmap-data-changed"), &[], None),
         scenario("Secret re-created", "kubectl", updates::secret_retyped(), &[], None),
         scenario("Job run again", "kubectl", recorded("server/job-image-changed"), &[], None),
         scenario("stale CRD", "helm3", updates::stale_crd(), &[QUEUES], None),
         scenario("CRD moved", "helm3", updates::crd_moved_to_its_folder(), &[QUEUES], None),
-        scenario("version migrated", "kubectl", updates::stored_version_dropped(), &["SITE.example.com/v2/Queue"], None),
-        Scenario { flags: "--from old.yaml --prune", ..scenario("port moved", "kubectl", updates::node_port_moved(), &[], None) },
+        scenario(
+            "version migrated",
+            "kubectl",
+            updates::stored_version_dropped(),
+            &["SITE.example.com/v2/Queue"],
+            None,
+        ),
+        Scenario {
+            flags: "--from old.yaml --prune",
+            ..scenario("port moved", "kubectl", updates::node_port_moved(), &[], None)
+        },
     ]
 }
 
@@ -62,14 +77,21 @@ impl Scenario {
     fn survives(&self, upstream: &Upstream, number: usize, kill: bool) -> bool {
         let (site, group) = (self.site(), Arc::new(AtomicU32::new(0)));
         let uids = |version| -> Vec<Value> {
-            self.kept.iter().flat_map(|kind| site.uids(&kind.replace("SITE", &site.namespace).replace("/v2/", version))).collect()
+            self.kept
+                .iter()
+                .flat_map(|kind| site.uids(&kind.replace("SITE", &site.namespace).replace("/v2/", version)))
+                .collect()
         };
         let (before, victim) = (uids("/v1/"), group.clone());
         let strike = move || {
             let group = format!("-{}", victim.load(Ordering::SeqCst));
-            assert!(group != "-0" && Command::new("sh").args(["-c", "kill -s KILL -- $0", &group]).status().unwrap().success());
+            assert!(
+                group != "-0"
+                    && Command::new("sh").args(["-c", "kill -s KILL -- $0", &group]).status().unwrap().success()
+            );
         };
-        let (kubeconfig, writes) = upstream.with_fault(number, if kill { Fault::After(Box::new(strike)) } else { Fault::Refuse });
+        let (kubeconfig, writes) =
+            upstream.with_fault(number, if kill { Fault::After(Box::new(strike)) } else { Fault::Refuse });
         fs::write(site.folder.path().join("faulty"), kubeconfig).unwrap();
         let apply = format!("apply --yes --with {} --release app {}", self.applier, self.flags);
         let mut command = site.command(&format!("{apply} --kubeconfig faulty"));
@@ -77,7 +99,8 @@ impl Scenario {
         group.store(first.id(), Ordering::SeqCst);
         let first = first.wait_with_output().unwrap();
         let was_hit = writes.load(Ordering::SeqCst) > number;
-        let context = format!("{}, write {number}, kill {kill}:\n{}", self.name, String::from_utf8_lossy(&first.stderr));
+        let context =
+            format!("{}, write {number}, kill {kill}:\n{}", self.name, String::from_utf8_lossy(&first.stderr));
         assert!(was_hit || first.status.success(), "{context}");
 
         let second = site.run(&apply);
@@ -87,7 +110,9 @@ impl Scenario {
         assert!(before.iter().all(|uid| after.contains(uid)), "{context}\nthen:\n{}", second.err);
         if let Some(pods) = self.pods {
             let is_owned = |pod: &Value| pod["metadata"].has("ownerReferences");
-            eventually(&context, || Some(site.list("v1/Pod")).is_some_and(|all| all.len() == pods && all.iter().all(is_owned)));
+            eventually(&context, || {
+                Some(site.list("v1/Pod")).is_some_and(|all| all.len() == pods && all.iter().all(is_owned))
+            });
         }
         let plan = site.expect(0, &format!("plan -o json --with {} --release app", self.applier)).json();
         assert_eq!(plan["route"]["steps"].items().len(), 1, "{context}\n{}", plan["route"]);
@@ -138,7 +163,12 @@ fn every_route_survives_a_fault_at_every_write() {
             scope.spawn(move || {
                 for scenario in scenarios().iter().filter(|scenario| scenario.name.contains(only)) {
                     let count = scenario.survives_each(upstream, kill);
-                    println!("{}, {}: {count} {}", scenario.name, scenario.applier, if kill { "kills" } else { "failed requests" });
+                    println!(
+                        "{}, {}: {count} {}",
+                        scenario.name,
+                        scenario.applier,
+                        if kill { "kills" } else { "failed requests" }
+                    );
                 }
             });
         }

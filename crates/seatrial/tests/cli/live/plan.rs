@@ -33,7 +33,11 @@ fn get_and_list_are_enough_and_what_is_hidden_is_unknown() {
     assert!(site.expect(1, &format!("apply --yes {reader}")).err.contains("may not make every write"));
 
     let plan = site.expect(0, &format!("plan -o json {}", user("stranger", "namespaces")));
-    assert!(plan.rules().iter().all(|rule| rule == "not-readable") && plan.out.contains("billing may not be read"), "{}", plan.out);
+    assert!(
+        plan.rules().iter().all(|rule| rule == "not-readable") && plan.out.contains("billing may not be read"),
+        "{}",
+        plan.out
+    );
 }
 
 /// Refuses every ConfigMap of the site that has the key `banned`.

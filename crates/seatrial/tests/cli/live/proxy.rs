@@ -24,7 +24,11 @@ pub struct Upstream(Child, String);
 impl Upstream {
     pub fn start() -> Upstream {
         let mut command = kubectl();
-        command.args(["proxy", "--port=0", "--kubeconfig"]).arg(SANDBOX.kubeconfig()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .args(["proxy", "--port=0", "--kubeconfig"])
+            .arg(SANDBOX.kubeconfig())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let mut greeting = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut greeting).unwrap();
@@ -60,16 +64,23 @@ impl Drop for Upstream {
 }
 
 /// Passes one request on, and closes the connection.
-fn relay(mut client: TcpStream, upstream: &str, fault_for_write: impl FnOnce() -> Option<Arc<Fault>>) -> std::io::Result<()> {
+fn relay(
+    mut client: TcpStream,
+    upstream: &str,
+    fault_for_write: impl FnOnce() -> Option<Arc<Fault>>,
+) -> std::io::Result<()> {
     let mut reader = BufReader::new(client.try_clone()?);
     let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    let is_dry_run = head.concat().contains("dryRun=All") || String::from_utf8_lossy(&body).contains(r#""dryRun":["All"]"#);
+    let is_dry_run =
+        head.concat().contains("dryRun=All") || String::from_utf8_lossy(&body).contains(r#""dryRun":["All"]"#);
     let fault = head.first().filter(|line| !line.starts_with("GET") && !is_dry_run).and_then(|_| fault_for_write());
     match fault.as_deref() {
-        Some(Fault::Refuse) => return client.write_all(b"HTTP/1.1 500 Failed\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"),
+        Some(Fault::Refuse) => {
+            return client.write_all(b"HTTP/1.1 500 Failed\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+        }
         Some(Fault::Before(meddle)) => meddle(),
         _ => {}
     }

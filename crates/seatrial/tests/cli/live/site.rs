@@ -52,7 +52,8 @@ impl Site {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         let number = NEXT.fetch_add(1, Ordering::Relaxed);
         let namespace = format!("site{number}");
-        let [old, new] = [old, new].map(|text| text.replace("SITE", &namespace).replace("PORT", &(30_000 + number).to_string()));
+        let [old, new] =
+            [old, new].map(|text| text.replace("SITE", &namespace).replace("PORT", &(30_000 + number).to_string()));
         let body = object! {"metadata": object! {"name": namespace.as_str()}};
         client().create(&resource("v1/Namespace").at(None, &namespace), &body, &WriteOptions::default()).unwrap();
         let site = Site { folder: Folder::update(old, new), namespace, applier };
@@ -70,7 +71,8 @@ impl Site {
 
     /// kubectl or Helm, whichever the site's applier is, with arguments that are split at spaces.
     pub fn tool(&self, arguments: &str) -> Ran {
-        let program = self.applier.strip_prefix("helm").map(|major| programs::find(Program::Helm, Some(major)).unwrap());
+        let program =
+            self.applier.strip_prefix("helm").map(|major| programs::find(Program::Helm, Some(major)).unwrap());
         let mut command = self.on_sandbox(program.map_or_else(kubectl, Command::new));
         Ran::of(command.args(arguments.split(' ')).args(["--namespace", &self.namespace]), "")
     }
@@ -81,7 +83,10 @@ impl Site {
             "kubectl" => self.tool(&format!("apply -f {file}")),
             "server-side" => self.tool(&format!("apply --server-side -f {file}")),
             _ => {
-                write_chart(&self.folder.path().join("chart"), &fs::read_to_string(self.folder.path().join(file)).unwrap());
+                write_chart(
+                    &self.folder.path().join("chart"),
+                    &fs::read_to_string(self.folder.path().join(file)).unwrap(),
+                );
                 self.tool("upgrade --install app chart")
             }
         }
@@ -138,7 +143,9 @@ impl Site {
     pub fn create(&self, manifest: &str) -> bool {
         let object = yaml::parse(manifest).unwrap();
         let found = client().resource(object["apiVersion"].text(), object["kind"].text()).unwrap();
-        found.is_some_and(|it| client().create(&it.at(Some(&self.namespace), ""), &object, &WriteOptions::default()).is_ok())
+        found.is_some_and(|it| {
+            client().create(&it.at(Some(&self.namespace), ""), &object, &WriteOptions::default()).is_ok()
+        })
     }
 
     /// Deletes the namespace, so that its pods do not fill the simulated nodes.

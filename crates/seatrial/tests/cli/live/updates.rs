@@ -46,7 +46,8 @@ pub fn claim_added() -> Sides {
 
 /// The ConfigMap makes the new pods wait for the applier.
 pub fn stateful_selector_changed() -> Sides {
-    ["a", "b"].map(|version| stateful_set(version, &[("data", "1Gi")]) + &config_map("db", &format!("version: {version}")))
+    ["a", "b"]
+        .map(|version| stateful_set(version, &[("data", "1Gi")]) + &config_map("db", &format!("version: {version}")))
 }
 
 pub fn daemon_set_with_duplicate_env() -> Sides {
@@ -99,7 +100,10 @@ pub fn queue(spec: &str) -> String {
 const IN_CRDS: &str = "---\n# Source: app/crds/queues.yaml\n";
 
 pub fn stale_crd() -> Sides {
-    [queue("size: 1") + IN_CRDS + &crd("v1", &["size"]), queue("size: 1, depth: 5") + IN_CRDS + &crd("v1", &["size", "depth"])]
+    [
+        queue("size: 1") + IN_CRDS + &crd("v1", &["size"]),
+        queue("size: 1, depth: 5") + IN_CRDS + &crd("v1", &["size", "depth"]),
+    ]
 }
 
 pub fn crd_moved_to_its_folder() -> Sides {
