@@ -1,0 +1,199 @@
+//! A run of many batches, which keeps its progress in a folder and can be resumed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use seatrial_model::Catalog;
+use seatrial_model::apply::Applier;
+use serde::{Deserialize, Serialize};
+
+use crate::generate::{self, Corpus, probe};
+use crate::lab::{Lab, Recording};
+use crate::predict::Model;
+use crate::shrink::shrink;
+use crate::update::Update;
+use crate::verdict::{Truth, Verdict};
+
+/// A sandbox keeps what it is given, and is replaced after this many updates.
+const SANDBOX_LIFE: usize = 4000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    Random {
+        seed: u64,
+    },
+    /// One update for each field.
+    Probe,
+}
+
+#[derive(Clone, Debug)]
+pub struct Campaign {
+    pub source: Source,
+    /// 34 for Kubernetes 1.34.
+    pub minor: u32,
+    /// They take turns, a batch each.
+    pub appliers: Vec<Applier>,
+    /// Folders of manifests to start from, beside the built-in seeds.
+    pub corpus: Vec<PathBuf>,
+    pub count: usize,
+    pub batch_size: usize,
+    /// How many disagreements to shrink. Others are saved as they are.
+    pub shrink: usize,
+    pub folder: PathBuf,
+}
+
+/// What a campaign has found so far.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    /// What was asked for, so that another campaign does not resume this one.
+    settings: String,
+    batches: usize,
+    pub server: String,
+    pub updates: usize,
+    pub with_drift: usize,
+    pub rejected: usize,
+    pub diverging: usize,
+    pub unknown: usize,
+    pub by_kind: BTreeMap<String, usize>,
+    /// One line for each, which starts with the name of its case.
+    pub disagreements: Vec<String>,
+    /// For a probe: each field with what was measured of it.
+    pub fields: Vec<String>,
+}
+
+impl Campaign {
+    /// Runs the batches that are left, and calls `progress` after each.
+    pub fn run(&self, mut progress: impl FnMut(&Tally)) -> Result<Tally> {
+        let catalog = Catalog::nearest(self.minor);
+        ensure!(catalog.minor() == self.minor, "Kubernetes 1.{} is not embedded: run tools/add-minor", self.minor);
+        let corpus = Corpus::load(catalog, &self.corpus)?;
+        let targets = if self.source == Source::Probe { probe::targets(&corpus) } else { Vec::new() };
+        let count = if self.source == Source::Probe { self.count.min(targets.len()) } else { self.count };
+        let (mut tally, mut running) = (self.resume()?, None::<Lab>);
+        while tally.batches * self.batch_size < count {
+            let numbers = tally.batches * self.batch_size..count.min((tally.batches + 1) * self.batch_size);
+            let applier = *self.appliers.iter().cycle().nth(tally.batches).context("no applier was named")?;
+            let model = Model { catalog, applier };
+            let (numbers, updates): (Vec<usize>, Vec<Update>) = match self.source {
+                Source::Random { seed } => {
+                    numbers.clone().zip(generate::random(&corpus, model, seed, tally.batches, numbers.len())).unzip()
+                }
+                Source::Probe => {
+                    let built = numbers.filter_map(|number| {
+                        let update = probe::update(&corpus, model, &targets[number], number);
+                        tally.fields.extend(update.is_none().then(|| format!("{}\tunreached\t", targets[number])));
+                        Some((number, update?))
+                    });
+                    built.unzip()
+                }
+            };
+            let mut lab =
+                running.take().filter(|lab| lab.names < SANDBOX_LIFE).map_or_else(|| Lab::start(catalog), Ok)?;
+            tally.server = lab.server_version()?;
+            for ((number, update), recording) in numbers.into_iter().zip(&updates).zip(lab.record(&updates, applier)?) {
+                tally.fields.extend(targets.get(number).map(|target| describe_field(target, &recording)));
+                self.judge(&mut lab, model, number, update, &recording, &mut tally)?;
+            }
+            running = Some(lab);
+            tally.batches += 1;
+            self.save(&tally)?;
+            progress(&tally);
+        }
+        Ok(tally)
+    }
+
+    fn judge(
+        &self,
+        lab: &mut Lab,
+        model: Model,
+        number: usize,
+        update: &Update,
+        real: &Recording,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let mut verdict = Verdict::of(update, real, model);
+        // Alone, an update cannot have been disturbed by another, and all that the applier prints is about it.
+        if verdict.mistake.is_some()
+            && let Some(again) = lab.record(std::slice::from_ref(update), model.applier)?.first()
+        {
+            verdict = Verdict::of(update, again, model);
+        }
+        tally.updates += 1;
+        tally.with_drift += usize::from(real.drifted.is_some());
+        tally.rejected += usize::from(verdict.truth == Truth::Rejected);
+        tally.diverging += usize::from(verdict.truth == Truth::Diverges);
+        tally.unknown += usize::from(verdict.unknown && verdict.mistake.is_none());
+        *tally.by_kind.entry(update.kind().into()).or_default() += 1;
+        if let Some((step, how)) = &verdict.mistake {
+            let name = format!("{}-{number}", update.kind().to_lowercase());
+            let shrinks = tally.disagreements.len() < self.shrink;
+            let small = if shrinks { shrink(lab, model, update.clone(), &verdict)? } else { update.clone() };
+            let title: String = format!("{step}: {how}").chars().take(600).collect();
+            small.save(&self.folder.join("cases").join(&name), &title, model.applier)?;
+            tally.disagreements.push(format!("{name} [{}] {title}", model.applier.name()));
+        }
+        Ok(())
+    }
+
+    fn resume(&self) -> Result<Tally> {
+        let Campaign { source, minor, appliers, corpus, batch_size, .. } = self;
+        let settings =
+            format!("format 1: {source:?} on 1.{minor} with {appliers:?} over {corpus:?}, {batch_size} at a time");
+        let file = self.folder.join("tally.json");
+        if !file.exists() {
+            return Ok(Tally { settings, ..Tally::default() });
+        }
+        let tally: Tally =
+            serde_json::from_slice(&fs::read(&file)?).with_context(|| format!("cannot read {}", file.display()))?;
+        ensure!(tally.settings == settings, "{} belongs to another run ({})", file.display(), tally.settings);
+        Ok(tally)
+    }
+
+    fn save(&self, tally: &Tally) -> Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        if !tally.fields.is_empty() {
+            fs::write(self.folder.join("fields.tsv"), tally.fields.join("\n") + "\n")?;
+        }
+        let unfinished = self.folder.join("tally.json.part");
+        fs::write(&unfinished, serde_json::to_vec_pretty(tally)?)?;
+        Ok(fs::rename(unfinished, self.folder.join("tally.json"))?)
+    }
+}
+
+/// A field, whether the server lets it change, and its default.
+fn describe_field(target: &probe::Target<'_>, real: &Recording) -> String {
+    let is_set = |object| target.path.find(object).is_some_and(|value| !value.is_null());
+    let finding = match &real.update {
+        Some(sent) if real.fresh.error.is_empty() && !sent.error.is_empty() => "immutable",
+        Some(sent)
+            if sent.error.is_empty()
+                && (is_set(&sent.stored) || target.path.find(&sent.manifest).is_some_and(|value| value.is_zero())) =>
+        {
+            "mutable"
+        }
+        Some(sent) if sent.error.is_empty() => "dropped",
+        _ => "invalid",
+    };
+    let default = target.path.find(&real.install.stored).filter(|_| !is_set(&real.install.manifest));
+    format!("{target}\t{finding}\t{}", default.map(ToString::to_string).unwrap_or_default())
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let share = |count: usize| format!("{count} ({:.2}%)", 100.0 * count as f64 / self.updates.max(1) as f64);
+        write!(
+            out,
+            "{} updates of {} kinds on {}: {} wrong, {} unknown; {} rejected, {} diverging, {} with drift",
+            self.updates,
+            self.by_kind.len(),
+            self.server,
+            share(self.disagreements.len()),
+            share(self.unknown),
+            share(self.rejected),
+            share(self.diverging),
+            share(self.with_drift),
+        )
+    }
+}

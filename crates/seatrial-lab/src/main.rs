@@ -1,0 +1,64 @@
+//! The command that runs a long comparison of the model with a real cluster.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use seatrial_lab::{Campaign, Source};
+use seatrial_model::Catalog;
+use seatrial_model::apply::Applier;
+
+/// Runs generated updates with the real kubectl and Helm on a sandbox, and compares each with seatrial's prediction.
+///
+/// Exits 1 if any disagrees. The same command resumes a run that was interrupted.
+#[derive(Parser)]
+struct Arguments {
+    /// The folder for progress, and for a case of each disagreement
+    folder: PathBuf,
+    /// Chooses the random updates
+    #[arg(long, required_unless_present = "probe")]
+    seed: Option<u64>,
+    /// Tries every field of every kind once, in place of random updates
+    #[arg(long, conflicts_with = "seed")]
+    probe: bool,
+    /// How many updates [default: 10000, or every field]
+    #[arg(long)]
+    count: Option<usize>,
+    /// The Kubernetes minor: 31 for 1.31
+    #[arg(long, default_value_t = Catalog::newest().minor())]
+    minor: u32,
+    /// kubectl, server-side, helm3 or helm4; repeatable [default: all in turn]
+    #[arg(long, value_parser = applier)]
+    with: Vec<Applier>,
+    /// A folder of manifests to start from, beside the built-in ones; repeatable
+    #[arg(long)]
+    corpus: Vec<PathBuf>,
+    /// How many updates go into one call of an applier
+    #[arg(long, default_value_t = 125, value_parser = clap::value_parser!(u16).range(1..))]
+    batch: u16,
+    /// How many disagreements to shrink
+    #[arg(long, default_value_t = 20)]
+    shrink: usize,
+}
+
+fn applier(name: &str) -> Result<Applier, &'static str> {
+    Applier::ALL.iter().copied().find(|applier| applier.name() == name).ok_or("no such applier")
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let Arguments { folder, seed, probe, count, minor, with, corpus, batch, shrink } = Arguments::parse();
+    let campaign = Campaign {
+        source: seed.map_or(Source::Probe, |seed| Source::Random { seed }),
+        minor,
+        appliers: if with.is_empty() { Applier::ALL.to_vec() } else { with },
+        corpus,
+        count: count.unwrap_or(if probe { usize::MAX } else { 10_000 }),
+        batch_size: batch.into(),
+        shrink,
+        folder,
+    };
+    let tally = campaign.run(|tally| eprintln!("{tally}"))?;
+    tally.disagreements.iter().for_each(|line| println!("{line}"));
+    println!("{tally}");
+    Ok(ExitCode::from(u8::from(!tally.disagreements.is_empty())))
+}

@@ -1,0 +1,31 @@
+//! What seatrial says offline.
+
+use seatrial_model::apply::{self, Applier, Manifest, Settings};
+use seatrial_model::{Catalog, Cluster, Value};
+use seatrial_plan::Plan;
+
+/// The model of one minor and one applier.
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub catalog: &'static Catalog,
+    pub applier: Applier,
+}
+
+impl Model {
+    /// Plans an update, or with no `old` a first install.
+    pub fn plan(self, old: Option<&Value>, new: &Value, state: &[Value]) -> Plan {
+        let mut origins = 0..;
+        let mut manifest = |object: &Value| Manifest::new(object.clone(), origins.next().unwrap_or(0));
+        let (old, new) = (old.map(&mut manifest).into_iter().collect(), vec![manifest(new)]);
+        let mut update = seatrial_plan::Update::new(old, new, Settings::new(self.applier), self.catalog);
+        update.state = state.iter().map(manifest).collect();
+        update.show_secrets = true;
+        seatrial_plan::plan(update)
+    }
+
+    /// Whether a manifest installs, as far as the model knows.
+    pub fn installs(self, object: &Value) -> bool {
+        let manifests = [Manifest::new(object.clone(), 0)];
+        !apply::apply(&mut Cluster::new(self.catalog), &[], &manifests, &Settings::new(self.applier)).failed()
+    }
+}
