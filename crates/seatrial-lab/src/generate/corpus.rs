@@ -47,7 +47,7 @@ impl Corpus {
         for object in corpus.seeds.iter().chain(&corpus.found) {
             for site in sites(object, corpus.schema(object))
                 .into_iter()
-                .filter(|site| site.role != "" && site.path.to_string() != "metadata")
+                .filter(|site| !site.role.is_empty() && site.path.to_string() != "metadata")
             {
                 values.entry(site.role).or_default().insert(site.value.to_json(), site.value.clone());
             }
@@ -74,6 +74,10 @@ impl Corpus {
             metadata.set("namespace", "kube-public");
         }
         object.set("metadata", metadata);
+        // The sandbox, unlike a cluster, does not fill this in.
+        if kind.name == "Pod" {
+            object.entry("spec").set_default("serviceAccountName", "default");
+        }
         object.remove("status");
         object.remove("globalDefault");
         for site in sites(&object.clone(), &kind.schema) {

@@ -7,11 +7,11 @@ use seatrial_model::{Path, Schema, Step, Value};
 use super::values::Chooser;
 use super::{Corpus, claim_status};
 use crate::predict::Model;
-use crate::tree::{is_editable, put, role_of, sites};
+use crate::tree::{is_editable, put, role_of};
 use crate::update::Update;
 
 /// How many values are tried before a field is probed with one that the model takes to be invalid.
-const TRIES: usize = 60;
+const TRIES: usize = 100;
 
 /// A field of a kind, reached through the first entry of each list.
 pub struct Target<'a> {
@@ -66,61 +66,50 @@ fn paths(schema: &Schema, at: &Path) -> Vec<Path> {
 
 pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize) -> Option<Update> {
     let mut chooser = Chooser::new(corpus, 0, number);
-    let mut fallback = None;
-    for _ in 0..TRIES {
+    let (mut chosen, path) = (None, &target.path);
+    for attempt in 0..TRIES {
         let seed = *chooser.pick(&target.seeds)?;
-        let Some(holder) = with_holder(&mut chooser, seed, &target.path) else { continue };
-        let mut variant = |keep: bool| {
-            let mut object = holder.clone();
-            put(&mut object, &target.path, keep.then(|| value_for(&mut chooser, seed, &target.path)).flatten());
-            object
-        };
-        let (without, new) = (variant(false), variant(true));
-        let old = [without, holder].into_iter().find(|old| *old != new && model.installs(old));
-        let is_set = target.path.find(&new).is_some_and(|value| !value.is_null() && value.as_str() != Some(""));
-        if let Some(old) = old.filter(|_| is_set) {
-            let drift =
-                Vec::from_iter((old["kind"].text() == "PersistentVolumeClaim").then(|| claim_status(&old, true)));
-            let update = Update { old, new, drift };
-            if model.installs(&update.new) {
-                return Some(update);
+        let Some((holder, new)) = with_field(&mut chooser, seed, path, attempt >= TRIES / 5) else { continue };
+        if path.find(&new).is_none_or(|value| value.is_null() || value.as_str() == Some("")) {
+            continue;
+        }
+        let is_valid = model.installs(&new);
+        if is_valid || chosen.is_none() {
+            let mut without = new.clone();
+            put(&mut without, path, None);
+            let mut olds = [without, holder, seed.clone()].into_iter();
+            let Some(old) = olds.find(|old| *old != new && model.installs(old)) else { continue };
+            let is_claim = old["kind"].text() == "PersistentVolumeClaim";
+            chosen = Some(Update { drift: Vec::from_iter(is_claim.then(|| claim_status(&old, true))), old, new });
+            if is_valid {
+                break;
             }
-            fallback = Some(update);
         }
     }
-    fallback
+    chosen
 }
 
-fn value_for(chooser: &mut Chooser<'_>, seed: &Value, path: &Path) -> Option<Value> {
-    let (Step::Field(name), above) = path.0.split_last()? else { return None };
-    let holder = chooser.corpus.schema(seed).at(&Path(above.to_vec()));
-    Some(chooser.field(holder, holder.field(name)?))
-}
-
-/// The seed with every struct and list on the way to `path`.
-fn with_holder(chooser: &mut Chooser<'_>, seed: &Value, path: &Path) -> Option<Value> {
-    let (schema, mut object) = (chooser.corpus.schema(seed), seed.clone());
-    for length in 1..path.0.len() {
+/// The seed with every struct and list on the way to `path`: before and after that field gets a value.
+fn with_field(chooser: &mut Chooser<'_>, seed: &Value, path: &Path, may_switch: bool) -> Option<(Value, Value)> {
+    let (mut holder, mut object) = (seed.clone(), seed.clone());
+    for length in 1..=path.0.len() {
         let (above, here) = (Path(path.0[..length - 1].to_vec()), Path(path.0[..length].to_vec()));
-        if here.find(&object).is_none() {
-            // The missing field may be one of several alternatives, so its siblings sometimes make way.
-            let is_struct =
-                |site: &crate::tree::Site<'_>| site.value.as_map().is_some() || site.path.last_field() == "value";
-            let snapshot = object.clone();
-            let siblings = sites(&snapshot, schema)
-                .into_iter()
-                .filter(|site| site.path.0.len() == length && site.path.starts_with(&above));
-            if length > 1 && chooser.chance(60) {
-                for sibling in siblings
-                    .filter(is_struct)
-                    .filter(|site| !matches!(site.path.last_field(), "capacity" | "nodeAffinity"))
-                {
-                    put(&mut object, &sibling.path, None);
-                }
-            }
-            let value = value_for(chooser, seed, &here)?;
-            put(&mut object, &here, Some(value))?;
+        let is_missing = here.find(&object).is_none();
+        if !is_missing && length < path.0.len() {
+            continue;
         }
+        let Some(Step::Field(name)) = here.0.last() else { return None };
+        holder = object.clone();
+        // A missing field may be one of several alternatives, so the others sometimes make way.
+        if may_switch && is_missing && length > 1 && chooser.chance(40) {
+            let is_rival =
+                |name: &str, value: &Value| value.as_map().is_some() && name != "capacity" || name == "value";
+            for (rival, _) in above.find(&holder)?.entries().filter(|(name, value)| is_rival(name, value)) {
+                put(&mut object, &above.field(rival), None);
+            }
+        }
+        let parent = chooser.corpus.schema(seed).at(&above);
+        put(&mut object, &here, Some(chooser.field(parent, parent.field(name)?)))?;
     }
-    Some(object)
+    Some((holder, object))
 }

@@ -59,7 +59,13 @@ impl Chooser<'_> {
         if role.ends_with(".nodePort") || role.ends_with(".healthCheckNodePort") {
             return self.one_of(&[30000, 30001, 30002, 30000, 30001, 30002, 0, 8080]);
         }
-        let known = self.corpus.values.get(role).and_then(|known| self.pick(known));
+        // A PersistentVolume's sources are like those of a pod, under other names.
+        let known = self
+            .corpus
+            .values
+            .get(role)
+            .or_else(|| self.corpus.values.get(&role.replace("PersistentVolumeSource", "VolumeSource")));
+        let known = known.and_then(|known| self.pick(known));
         if let Some(known) = known.filter(|_| self.chance(if matches!(schema, Schema::Str) { 70 } else { 50 })) {
             return known.clone();
         }

@@ -2,7 +2,7 @@
 
 use super::fields::facts;
 use super::node::Write;
-use super::rewrite::{assign, rewrite};
+use super::rewrite::{assign, each_mut, rewrite};
 use crate::Value;
 
 /// Fields of a spec that are dropped from the kind itself, and kept where another kind holds that spec as a template.
@@ -20,40 +20,74 @@ pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
             object.entry("spec").remove(field);
         }
     }
-    let mut in_use = Vec::new();
-    let mut is_kept = |type_name: &str, field: &'static str, value: &Value| {
-        let known = in_use.iter().find(|(name, of, _)| *name == field && of == type_name).map(|(.., used)| *used);
-        known.unwrap_or_else(|| {
-            let mut used = false;
-            rewrite(&mut write.stored.cloned().unwrap_or_default(), schema, &mut |name, stored| {
-                used |= name == type_name && stored.has(field) && (field != "procMount" || stored[field] == *value);
-            });
-            in_use.push((field, type_name.to_owned(), used));
-            used
-        })
+    let mut gated = object.clone();
+    rewrite(&mut gated, schema, &mut |type_name, value| drop_from(type_name, value, minor));
+    // A stored object that holds a gated field shows that this cluster has opened gates.
+    let uses_gates = |stored: &Value| {
+        let mut rest = stored.clone();
+        rewrite(&mut rest, schema, &mut |type_name, value| drop_from(type_name, value, minor));
+        rest != *stored
     };
-    rewrite(object, schema, &mut |type_name, value| {
-        for (field, since) in facts(type_name).map_or(&[][..], |facts| &facts.gated) {
-            if minor < *since && value.has(field) && !is_kept(type_name, field, &value[*field]) {
-                value.remove(field);
-            }
-        }
-        match type_name {
-            "core.v1.SecurityContext" if minor < 33 && !matches!(value["procMount"].text(), "" | "Default") => {
-                if !is_kept(type_name, "procMount", &value["procMount"]) {
-                    value.set("procMount", "Default");
-                }
-            }
-            "core.v1.Container" if minor < 30 && value.has("lifecycle") => drop_sleeping_hooks(value),
-            _ => {}
-        }
-    });
+    if gated != *object && !write.stored.is_some_and(uses_gates) {
+        *object = gated;
+    }
 }
 
-/// A hook that only sleeps goes whole, and so does a `lifecycle` with no hook left.
-fn drop_sleeping_hooks(container: &mut Value) {
-    let only_sleeps = |hook: &Value| hook.has("sleep") && hook.entries().count() == 1;
-    let kept = container["lifecycle"].entries().filter(|(_, hook)| !only_sleeps(hook));
-    let kept: Value = kept.map(|(name, hook)| (name.clone(), hook.clone())).collect();
-    assign(container, "lifecycle", if kept.is_zero() { Value::Null } else { kept });
+fn drop_from(type_name: &str, value: &mut Value, minor: u32) {
+    for (field, _) in facts(type_name).iter().flat_map(|facts| &facts.gated).filter(|(_, since)| minor < *since) {
+        value.remove(field);
+    }
+    match type_name {
+        "core.v1.SecurityContext" if minor < 33 && !value["procMount"].is_zero() => {
+            assign(value, "procMount", "Default".into())
+        }
+        "core.v1.Container" if value.has("lifecycle") => drop_hooks(value, minor),
+        "core.v1.PodSpec" => {
+            drop_image_volumes(value);
+            if minor >= 34 {
+                drop_restart_policies(value);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A hook that only sleeps goes whole, and so does a `lifecycle` that this leaves empty.
+fn drop_hooks(container: &mut Value, minor: u32) {
+    let is_gated = |name: &str, hook: &Value| {
+        name == "stopSignal" || minor < 30 && hook.has("sleep") && hook.entries().count() == 1
+    };
+    if minor < 30 || container["lifecycle"].has("stopSignal") {
+        let kept = container["lifecycle"].entries().filter(|(name, hook)| !is_gated(name, hook));
+        let kept: Value = kept.map(|(name, hook)| (name.clone(), hook.clone())).collect();
+        assign(container, "lifecycle", if kept.is_zero() { Value::Null } else { kept });
+    }
+}
+
+/// An image volume goes whole, with its mounts.
+fn drop_image_volumes(spec: &mut Value) {
+    let volumes = spec["volumes"].clone();
+    for volume in volumes.items().iter().filter(|volume| volume.has("image")) {
+        let without =
+            |list: &Value| list.items().iter().filter(|item| item["name"] != volume["name"]).cloned().collect();
+        assign(spec, "volumes", spec["volumes"].items().iter().filter(|other| *other != volume).cloned().collect());
+        for list in ["containers", "initContainers"] {
+            for container in each_mut(spec, list) {
+                assign(container, "volumeMounts", without(&container["volumeMounts"]));
+            }
+        }
+    }
+}
+
+/// Only a sidecar keeps its restart policy. Earlier minors refuse the others.
+fn drop_restart_policies(spec: &mut Value) {
+    for (list, kept) in [("containers", None), ("initContainers", Some("Always"))] {
+        let is_gated =
+            |container: &Value| container.has("restartPolicy") && container["restartPolicy"].as_str() != kept;
+        if spec[list].items().iter().any(is_gated) {
+            for container in each_mut(spec, list).iter_mut().filter(|container| is_gated(container)) {
+                container.remove("restartPolicy");
+            }
+        }
+    }
 }

@@ -57,6 +57,9 @@ pub(super) fn unchanged(new: &Node<'_>, old: &Value, write: &Write<'_>, when: &s
 
 fn report(new: &Node<'_>, old: &Value, schema: &Schema, when: &str) {
     let refuse = |node: &Node<'_>, what: &str| node.refuse(Cause::Immutable, format!("cannot {what} {when}"));
+    if matches!(schema, Schema::Any) && new.value != old {
+        return refuse(new, "be changed");
+    }
     if schema.same_meaning(new, old) {
         return;
     }

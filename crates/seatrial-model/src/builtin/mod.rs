@@ -3,6 +3,7 @@
 //! Most of it is in the tables of [`fields`]. What relates one field to another is code, in [`pod`] and [`kinds`].
 
 mod defaults;
+mod empties;
 mod fields;
 pub(crate) mod formats;
 mod gates;
@@ -61,6 +62,13 @@ fn forgive_what_is_stored(problems: &mut Vec<Problem>, object: &Value, stored: &
             || !tolerated.contains(problem)
             || problem.path.find(object) != problem.path.find(stored)
     });
+}
+
+/// Checks what only the body of a request shows, and not the object decoded from it.
+pub(crate) fn check_body(body: &Value, stored: Option<&Value>) -> Vec<Problem> {
+    let notes = Notes::default();
+    empties::check(&notes.root(body), stored);
+    notes.take().problems
 }
 
 /// Checks the `metadata` of any object, custom resources included.

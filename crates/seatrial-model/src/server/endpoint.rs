@@ -126,12 +126,16 @@ impl<'a> Endpoint<'a> {
                 carry_over(object.entry("metadata"), &kept["metadata"], name);
             }
         }
+        drop_repeated_owners(&mut object);
         if self.has_status() {
             carry_over(&mut object, kept, "status");
         }
         if problems.is_empty() {
             let review = self.admit(&mut object, stored);
             problems = review.problems;
+            if matches!(self, Endpoint::BuiltIn(..)) {
+                problems.extend(builtin::check_body(body, stored));
+            }
             unchecked.extend(review.unchecked.into_iter().chain(placeholder::excuse(&mut problems, &[&object, body])));
         }
         Written { record: Record { object, ..Record::default() }, problems, unchecked, dropped }
@@ -148,6 +152,15 @@ impl<'a> Endpoint<'a> {
                 Review { problems: builtin::check_metadata(object, stored), unchecked: Vec::new() }
             }
         }
+    }
+}
+
+/// The server keeps one of several identical owner references.
+fn drop_repeated_owners(object: &mut Value) {
+    if let owners @ [_, _, ..] = object["metadata"]["ownerReferences"].items() {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let distinct: Value = owners.iter().filter(|owner| seen.insert(*owner)).cloned().collect();
+        object.entry("metadata").set("ownerReferences", distinct);
     }
 }
 

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `default=JSON` | filled in when the field is absent |
 //! | `rounded` | its quantities are rounded up to a thousandth |
-//! | `since=33`, `alpha` | dropped by a feature gate before that minor, or in all, unless the stored object uses it |
+//! | `since=33`, `alpha` | dropped by a feature gate before that minor, or in all, unless the stored object uses one |
 //! | `required` | present and not empty |
 //! | `1..65535`, `0..`, `positive` | the range of a number or quantity |
 //! | `in=A,B` | the allowed strings, in place of the document's own list |

@@ -66,6 +66,11 @@ pub(super) fn check_for(type_name: &str) -> Option<Check> {
         "core.v1.ReplicationControllerSpec" => |spec, write| {
             apps::check_replicated(spec, &object! {"matchLabels": spec["selector"].clone()}, write);
         },
+        "apps.v1.ControllerRevision" => |revision, write| {
+            revision
+                .field("data")
+                .invalid_if(write.minor() >= 31 && revision["data"].as_map().is_none(), "must be a map");
+        },
         "batch.v1.Job" => batch::check_job,
         "batch.v1.JobSpec" => batch::check_job_spec,
         "batch.v1.CronJob" => batch::check_cron_job,

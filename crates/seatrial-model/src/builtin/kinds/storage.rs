@@ -94,6 +94,7 @@ pub(super) fn check_class(class: &Node<'_>, _: &Write<'_>) {
         let meaning: BTreeMap<_, BTreeSet<_>> = expressions
             .map(|one| (one["key"].text(), one["values"].items().iter().map(Value::text).collect()))
             .collect();
+        term.invalid_if(meaning.is_empty(), "needs matchLabelExpressions");
         term.invalid_if(!seen.insert(meaning), "repeats an earlier term");
     }
 }

@@ -25,6 +25,7 @@ pub(crate) fn three_way(
     stored: &Value,
     schema: &Schema,
 ) -> Result<Value, Problem> {
+    require_keys_throughout(declared, [remembered, stored], schema, &Trail::Root)?;
     let changes = diff::Pass::Changes.of(stored, declared, schema)?;
     let removals = diff::Pass::Removals.of(remembered, declared, schema)?;
     patch::Target::Patch.merge(&removals, &changes, schema, &Trail::Root)
@@ -50,6 +51,25 @@ fn require_keys(entries: &[Value], merge_key: Option<&Text>, at: &Trail<'_>) -> 
         )),
         None => Ok(()),
     }
+}
+
+/// The client compares each list that it has an `earlier` copy of, so a missing key fails even one that is unchanged.
+fn require_keys_throughout(
+    value: &Value,
+    earlier: [&Value; 2],
+    schema: &Schema,
+    at: &Trail<'_>,
+) -> Result<(), Problem> {
+    let list = schema.list();
+    if let (Value::List(entries), Some(key)) = (value, list.merge_key.as_ref().filter(|_| list.patch_merges)) {
+        let is_compared = || earlier.iter().any(|root| at.path().find(root).is_some_and(|list| !list.is_zero()));
+        require_keys(entries, Some(key), at).or_else(|problem| if is_compared() { Err(problem) } else { Ok(()) })?;
+        for (index, entry) in entries.iter().enumerate() {
+            require_keys_throughout(entry, earlier, &list.items, &at.index(index))?;
+        }
+    }
+    let mut nested = value.entries().filter(|(_, child)| matches!(child, Value::Map(_) | Value::List(_)));
+    nested.try_for_each(|(name, child)| require_keys_throughout(child, earlier, schema.child(name), &at.field(name)))
 }
 
 fn is_deletion(entry: &Value) -> bool {

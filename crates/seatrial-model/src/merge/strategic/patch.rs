@@ -76,7 +76,7 @@ impl Target {
             (Some(Value::List(stored)), Value::List(edits)) if schema.list().patch_merges => {
                 Some(self.list(Some(stored), edits, None, schema.list(), &here)?.into())
             }
-            (Some(Value::List(_)), Value::List(_)) => Some(edit.clone()),
+            (Some(Value::List(_)), Value::List(_)) | (Some(Value::Map(_)), Value::Map(_)) => Some(edit.clone()),
             _ if self == Target::Object => without_directives(&without_nulls(edit)),
             _ => without_directives(edit),
         })
