@@ -18,6 +18,10 @@ pub struct Case {
     pub truth: Value,
 }
 
+pub fn read_truth(file: &Path) -> Result<Value> {
+    Ok(Value::from_json(&read_to_string(GzDecoder::new(fs::File::open(file)?))?)?)
+}
+
 impl Case {
     /// The folder of every case below `root`, in name order.
     pub fn find(root: &Path) -> Vec<PathBuf> {
@@ -31,8 +35,7 @@ impl Case {
     pub fn open(folder: &Path) -> Result<Case> {
         let read = || -> Result<Case> {
             let about = yaml::parse(&fs::read_to_string(folder.join("case.yaml"))?)?;
-            let truth =
-                Value::from_json(&read_to_string(GzDecoder::new(fs::File::open(folder.join("truth.json.gz"))?))?)?;
+            let truth = read_truth(&folder.join("truth.json.gz"))?;
             Ok(Case { folder: folder.to_owned(), about, truth })
         };
         read().with_context(|| format!("cannot read the case {}", folder.display()))

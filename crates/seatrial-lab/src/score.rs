@@ -15,6 +15,7 @@ use crate::truth;
 pub fn judge(binary: &Path, case: &Case, applier: &str, run: &Value) -> Result<()> {
     let mut state = tempfile::NamedTempFile::new()?;
     write!(state, "{}", object! {"apiVersion": "v1", "kind": "List", "items": case.state(run)})?;
+    let synced_by = format!("{applier}.yaml");
     let output = Command::new(binary)
         .current_dir(&case.folder)
         .args([
@@ -31,6 +32,7 @@ pub fn judge(binary: &Path, case: &Case, applier: &str, run: &Value) -> Result<(
         ])
         .args(["--with", applier, "--kube-version", case.truth["kubernetes"].text(), "--state"])
         .arg(state.path())
+        .args(case.folder.join(&synced_by).exists().then_some(["--synced-by", &synced_by]).into_iter().flatten())
         .env("KUBECONFIG", "")
         .output()?;
     let error = run["error"].text();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::apply::LAST_APPLIED;
+use crate::apply::{LAST_APPLIED, OWNER_LABELS, TRACKING_ID};
 use crate::schema::{ListSchema, ListType};
 use crate::{Path, Schema, Step, Text, Trail, Value};
 
@@ -172,6 +172,7 @@ pub fn comparable(stored: &Value) -> Value {
         &["controller-uid", "batch.kubernetes.io/controller-uid", "job-name", "batch.kubernetes.io/job-name"];
     const ANNOTATIONS: &[&str] = &[
         LAST_APPLIED,
+        TRACKING_ID,
         "meta.helm.sh/release-name",
         "meta.helm.sh/release-namespace",
         "deprecated.daemonset.template.generation",
@@ -180,7 +181,7 @@ pub fn comparable(stored: &Value) -> Value {
     let mut object = declarable(stored);
     let metadata = object.entry("metadata");
     strip(metadata, "annotations", ANNOTATIONS);
-    strip(metadata, "labels", &["app.kubernetes.io/managed-by"]);
+    strip(metadata, "labels", &["app.kubernetes.io/managed-by", OWNER_LABELS[0], OWNER_LABELS[1]]);
     if stored["apiVersion"].text() == "batch/v1" && stored["kind"].text() == "Job" {
         strip(metadata, "labels", JOB_LABELS);
         let spec = object.entry("spec");

@@ -121,6 +121,16 @@ impl<'a> Change<'a> {
         self.attempt.as_ref().map(|attempt| attempt.fate)
     }
 
+    pub fn is_recreated(&self) -> bool {
+        self.attempt.as_ref().is_some_and(|attempt| attempt.recreated)
+    }
+
+    /// Whether the applier is told to leave a field, or a part of it, as it is stored.
+    pub fn is_exempt(&self, path: &Path) -> bool {
+        let overlaps = |exempt: &Path| path.starts_with(exempt) || !path.is_empty() && exempt.starts_with(path);
+        self.attempt.as_ref().is_some_and(|attempt| attempt.exempt.iter().any(overlaps))
+    }
+
     pub fn problems(&self) -> &[Problem] {
         self.attempt.as_ref().map_or(&[], |attempt| &attempt.problems)
     }

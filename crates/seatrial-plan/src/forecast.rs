@@ -168,7 +168,21 @@ impl<'a> Forecast<'a> {
 
     /// The applier as the subject of a sentence.
     pub fn applier_name(&self) -> &'static str {
-        if self.applier().is_helm() { "Helm" } else { "kubectl" }
+        self.applier().program()
+    }
+
+    pub fn is_server_side(&self, change: &Change<'_>) -> bool {
+        self.update.settings.is_server_side(change.declared())
+    }
+
+    /// The annotation that keeps this applier from deleting a stored object that is no longer declared.
+    pub fn keeping_annotation(&self) -> Option<&'static str> {
+        match self.applier() {
+            Applier::Helm3 | Applier::Helm4 => Some("helm.sh/resource-policy=keep"),
+            Applier::ArgoCd => Some("argocd.argoproj.io/sync-options=Prune=false"),
+            Applier::Flux => Some("kustomize.toolkit.fluxcd.io/prune=disabled"),
+            _ => None,
+        }
     }
 
     /// What is stored when this run ends.

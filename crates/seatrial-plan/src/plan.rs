@@ -68,7 +68,7 @@ impl Plan {
         });
         findings.extend(forecast.update.findings.iter().cloned());
         findings.sort_by_key(|finding| (finding.severity, finding.outcome));
-        let route = Some(Route::of(forecast, &findings));
+        let route = (!forecast.applier().is_controller()).then(|| Route::of(forecast, &findings));
         Plan {
             applier: forecast.applier(),
             minor: forecast.update.catalog.minor(),

@@ -67,7 +67,8 @@ pub(crate) fn kept_pods(change: &Change<'_>) -> i64 {
 }
 
 pub(crate) fn restarts(change: &Change<'_>) -> bool {
-    template_edits(change).next().is_some() && held_by(change).is_none()
+    let is_made_anew = rolls(&change.id) && change.is_recreated() && replicas(&change.before) > 0;
+    is_made_anew || template_edits(change).next().is_some() && held_by(change).is_none()
 }
 
 /// Whether a stored object is only the child of a workload, which speaks for it, or has run to its end.

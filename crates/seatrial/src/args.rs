@@ -42,9 +42,12 @@ pub struct UpdateArgs {
     /// The name under which kubectl applies server-side [default: kubectl]
     #[arg(long, value_name = "NAME")]
     pub field_manager: Option<String>,
-    /// Let kubectl delete what is no longer declared
+    /// Let kubectl, Argo CD or Flux delete what is no longer declared
     #[arg(long)]
     pub prune: bool,
+    /// The Argo CD Application, Flux Kustomization or HelmRelease whose options apply the update
+    #[arg(long, value_name = "FILE", value_parser = |file: &str| crate::input::synced_by(file).map_err(|error| format!("{error:#}")))]
+    pub synced_by: Option<Settings>,
     #[command(flatten)]
     pub profiles: ProfileArgs,
     /// The version of an operator that the inputs do not show, by its profile's name; repeatable
@@ -101,11 +104,14 @@ fn parse_minor(version: &str) -> Result<u32, &'static str> {
 
 impl UpdateArgs {
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::new(self.with.unwrap_or_default());
+        let mut settings = self.synced_by.clone().unwrap_or_else(|| Settings::new(self.with.unwrap_or_default()));
+        // A HelmRelease does not say which Helm its controller is built with.
+        settings.applier =
+            self.with.filter(|with| with.is_helm() && settings.applier.is_helm()).unwrap_or(settings.applier);
         settings.namespace = self.namespace.as_deref().map_or(settings.namespace, Into::into);
         settings.release = self.release.as_deref().map_or(settings.release, Into::into);
         settings.field_manager = self.field_manager.as_deref().map(Into::into);
-        (settings.force_conflicts, settings.prune) = (self.force_conflicts, self.prune);
+        (settings.force_conflicts, settings.prune) = (self.force_conflicts, self.prune || settings.prune);
         settings
     }
 
@@ -113,7 +119,7 @@ impl UpdateArgs {
     pub fn read(&self) -> Result<(Update, Inputs)> {
         let (mut inputs, settings) = (Inputs::default(), self.settings());
         let [old, new, state] = inputs.read([&self.from, &self.to, &self.state], settings.applier)?;
-        if new.is_empty() && !settings.applier.is_helm() {
+        if new.is_empty() && !settings.applier.is_helm() && !settings.applier.is_controller() {
             let names: Vec<_> = self.to.iter().map(|path| path.display().to_string()).collect();
             bail!("{}: there is no object to apply", names.join(", "));
         }

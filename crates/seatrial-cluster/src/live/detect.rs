@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use seatrial_model::Value;
-use seatrial_model::apply::{Applier, LAST_APPLIED, Manifest, Settings};
+use seatrial_model::apply::{Applier, LAST_APPLIED, Manifest, OWNER_LABELS, Settings, TRACKING_ID};
 
 use crate::programs;
 
@@ -64,6 +64,11 @@ fn sign(object: &Value) -> Option<(Applier, Option<&str>)> {
         let entry = entries.filter(is_helm).max_by_key(applies);
         let applier = if entry.as_ref().is_some_and(applies) { Applier::Helm4 } else { Applier::Helm3 };
         return Some((applier, entry.map(|entry| entry["manager"].text())));
+    }
+    if metadata["labels"].has(OWNER_LABELS[0]) {
+        return Some((Applier::Flux, None));
+    } else if metadata["annotations"].has(TRACKING_ID) {
+        return Some((Applier::ArgoCd, None));
     }
     // Of several that apply, the one that owns the most made the object.
     let server_side = entries

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::run::{Request, Runner, addressed, mark};
+use super::sync::CrdPolicy;
 use super::{Fate, Manifest, Settings};
 use crate::merge::{json, strategic};
 use crate::server::{Checks, Claim, Endpoint, Written};
@@ -15,6 +16,10 @@ const KIND_ORDER: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota Li
     ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
 
 const MANAGED_BY: (&str, &str) = ("app.kubernetes.io/managed-by", "Helm");
+
+pub(super) fn rank(kind: &str) -> usize {
+    KIND_ORDER.split(' ').position(|known| known == kind).unwrap_or(usize::MAX)
+}
 
 pub(super) fn is_in_release(manifest: &Manifest) -> bool {
     !manifest.in_crds_folder && !manifest.is_hook()
@@ -38,14 +43,19 @@ pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
     {
         attempt.fate = if manifest.in_crds_folder { Fate::Skipped } else { Fate::Hook };
     }
-    if first_install {
-        install_crds(runner, patches);
+    match settings.sync.crds.map(|[install, upgrade]| if first_install { install } else { upgrade }) {
+        None if first_install => install_crds(runner, patches),
+        Some(CrdPolicy::Create) => install_crds(runner, true),
+        Some(CrdPolicy::CreateReplace) => {
+            let crds: Vec<usize> = (0..manifests.len()).filter(|index| manifests[*index].in_crds_folder).collect();
+            runner.send_all(&crds, |request| (replace(&request), true));
+        }
+        None | Some(CrdPolicy::Skip) => {}
     }
     let mut members: Vec<usize> = (0..manifests.len()).filter(|index| is_in_release(&manifests[*index])).collect();
-    let ranks: FxHashMap<&str, usize> = KIND_ORDER.split(' ').zip(0..).collect();
     members.sort_by_cached_key(|index| {
         let kind = manifests[*index].object["kind"].text();
-        (ranks.get(kind).copied().unwrap_or(usize::MAX), kind)
+        (rank(kind), kind)
     });
     let mut sendable = members.clone();
     runner.read_all(&mut sendable);
@@ -104,7 +114,7 @@ fn adopt(
         let is_known =
             previous.get(id).is_some_and(|old| old["apiVersion"] == runner.manifests[*index].object["apiVersion"]);
         let Some(stored) = runner.cluster.get(id).filter(|_| !is_known) else { return true };
-        if marked(stored.clone(), runner.settings) == *stored {
+        if runner.settings.sync.takes_ownership || marked(stored.clone(), runner.settings) == *stored {
             adopted.insert(id.clone());
             return true;
         }
@@ -128,13 +138,22 @@ pub(super) fn marked(mut manifest: Value, settings: &Settings) -> Value {
     manifest
 }
 
+/// Writes an object whole.
+fn replace(request: &Request<'_>) -> Written {
+    let stored = request.record.map(|_| request.stored());
+    request.endpoint.write(&request.manifest, stored.as_ref(), Checks::DropUnknown)
+}
+
 pub(super) fn send(request: Request<'_>, remembered: Option<Value>, patches: bool, settings: &Settings) -> Written {
+    if patches && settings.sync.force {
+        return replace(&request);
+    }
     let Request { manifest, endpoint, record, .. } = request;
     if !patches {
         return endpoint.apply(
             &manifest,
             record,
-            Claim { manager: settings.manager(), force: settings.force_conflicts },
+            Claim { manager: settings.manager(), force: settings.force_conflicts, is_kubectl: false },
         );
     }
     let Some(record) = record else { return endpoint.write(&manifest, None, Checks::DropUnknown) };

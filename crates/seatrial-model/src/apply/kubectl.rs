@@ -17,19 +17,21 @@ pub(super) fn apply(runner: &mut Runner<'_>, old: &[Manifest]) {
 }
 
 pub(super) fn send(request: Request<'_>, settings: &Settings) -> Written {
-    let Request { manifest, endpoint, record, .. } = request;
-    if settings.applier.is_server_side() {
-        return endpoint.apply(
-            &manifest,
-            record,
-            Claim { manager: settings.manager(), force: settings.force_conflicts },
-        );
+    if !settings.applier.is_server_side() {
+        return patch(request, Checks::Strict);
     }
+    let claim = Claim { manager: settings.manager(), force: settings.force_conflicts, is_kubectl: true };
+    request.endpoint.apply(&request.manifest, request.record, claim)
+}
+
+/// A client-side apply.
+pub(super) fn patch(request: Request<'_>, checks: Checks) -> Written {
+    let Request { manifest, endpoint, record, .. } = request;
     let remembered = as_remembered(manifest);
     let mut declared = remembered.clone();
     mark(&mut declared, "annotations", &[(LAST_APPLIED, &go_json(&remembered))]);
     let mut written = match record {
-        None => endpoint.write(&json::without_nulls(&declared), None, Checks::Strict),
+        None => endpoint.write(&json::without_nulls(&declared), None, checks),
         Some(record) => {
             let stored = endpoint.read(&record.object);
             let annotated =
@@ -39,7 +41,7 @@ pub(super) fn send(request: Request<'_>, settings: &Settings) -> Written {
                 Ok(body) if matches!(endpoint, Endpoint::Custom(..)) && body == stored => {
                     Written { record: record.clone(), ..Written::default() }
                 }
-                Ok(body) => endpoint.write(&body, Some(&stored), Checks::Strict),
+                Ok(body) => endpoint.write(&body, Some(&stored), checks),
                 Err(problem) => Written::refused(vec![problem]),
             }
         }

@@ -1,12 +1,18 @@
 //! The programs that apply manifests: what each sends, in which order, and what it does after a refusal.
 
+mod argocd;
 mod direct;
+mod flux;
 mod helm;
+mod ignored;
 mod kubectl;
 mod run;
 mod seed;
+mod sync;
 
+pub use argocd::TRACKING_ID;
 pub use direct::{Body, first_request, is_server_side};
+pub use flux::OWNER_LABELS;
 pub use seed::{assume_installed, load_state};
 
 use crate::{Cluster, ObjectId, Path, Problem, Text, Unchecked, Value};
@@ -24,10 +30,15 @@ pub enum Applier {
     ServerSide,
     Helm3,
     Helm4,
+    /// A sync of an Application.
+    ArgoCd,
+    /// A reconciliation of a Kustomization.
+    Flux,
 }
 
 impl Applier {
-    pub const ALL: &[Applier] = &[Applier::Kubectl, Applier::ServerSide, Applier::Helm3, Applier::Helm4];
+    pub const ALL: &[Applier] =
+        &[Applier::Kubectl, Applier::ServerSide, Applier::Helm3, Applier::Helm4, Applier::ArgoCd, Applier::Flux];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -36,7 +47,24 @@ impl Applier {
             Applier::ServerSide => "server-side",
             Applier::Helm3 => "helm3",
             Applier::Helm4 => "helm4",
+            Applier::ArgoCd => "argocd",
+            Applier::Flux => "flux",
         }
+    }
+
+    /// The program, as the subject of a sentence.
+    pub fn program(self) -> &'static str {
+        match self {
+            Applier::Kubectl | Applier::ServerSide => "kubectl",
+            Applier::Helm3 | Applier::Helm4 => "Helm",
+            Applier::ArgoCd => "Argo CD",
+            Applier::Flux => "Flux",
+        }
+    }
+
+    /// Whether it is a controller on the cluster, and not a program that the user runs.
+    pub fn is_controller(self) -> bool {
+        matches!(self, Applier::ArgoCd | Applier::Flux)
     }
 
     pub fn is_helm(self) -> bool {
@@ -44,7 +72,7 @@ impl Applier {
     }
 
     pub fn is_server_side(self) -> bool {
-        matches!(self, Applier::ServerSide | Applier::Helm4)
+        matches!(self, Applier::ServerSide | Applier::Helm4 | Applier::Flux)
     }
 }
 
@@ -57,8 +85,9 @@ pub struct Settings {
     pub release: Text,
     pub force_conflicts: bool,
     pub field_manager: Option<Text>,
-    /// Whether kubectl deletes what is no longer declared. Helm always does.
+    /// Whether the applier deletes what is no longer declared. Helm always does.
     pub prune: bool,
+    sync: sync::SyncPolicy,
 }
 
 impl Settings {
@@ -70,14 +99,26 @@ impl Settings {
             force_conflicts: false,
             field_manager: None,
             prune: false,
+            sync: sync::SyncPolicy::default(),
         }
     }
 
     /// The name under which a server-side apply owns its fields.
     pub fn manager(&self) -> &str {
-        // Helm names its manager after its own file, such as helm3.
-        let named = self.field_manager.as_deref().filter(|name| !self.applier.is_helm() || name.starts_with("helm"));
-        named.unwrap_or(if self.applier.is_helm() { "helm" } else { "kubectl" })
+        match self.applier {
+            Applier::Kubectl | Applier::ServerSide => self.field_manager.as_deref().unwrap_or("kubectl"),
+            // Helm names its manager after its own file, such as helm3.
+            Applier::Helm3 | Applier::Helm4 => {
+                self.field_manager.as_deref().filter(|name| name.starts_with("helm")).unwrap_or("helm")
+            }
+            Applier::ArgoCd => argocd::MANAGER,
+            Applier::Flux => flux::MANAGER,
+        }
+    }
+
+    /// Whether this manifest goes by server-side apply. Argo CD lets each object choose.
+    pub fn is_server_side(&self, manifest: &Value) -> bool {
+        self.applier.is_server_side() || self.applier == Applier::ArgoCd && argocd::is_server_side(manifest, self)
     }
 }
 
@@ -129,6 +170,10 @@ pub struct Attempt {
     pub dropped: Vec<Path>,
     /// The merged object that the server refused, if it got that far; the paths of `problems` are then in it.
     pub refused: Option<Value>,
+    /// Whether the applier deleted the stored object, to create it again.
+    pub recreated: bool,
+    /// The fields that the applier is told to leave as they are stored; an empty path is the whole object.
+    pub exempt: Vec<Path>,
 }
 
 /// One run of an applier.

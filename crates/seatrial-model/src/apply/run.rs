@@ -3,16 +3,24 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Attempt, Fate, Manifest, Run, Settings};
+use super::{Applier, Attempt, Fate, Manifest, Run, Settings};
 use crate::server::{Endpoint, Record, Written, decode};
 use crate::{Cause, Cluster, ObjectId, Path, Problem, Value, builtin};
 
 /// One object's request, as an applier sees it.
+#[derive(Clone)]
 pub(super) struct Request<'a> {
     pub id: &'a ObjectId,
     pub manifest: Value,
     pub endpoint: Endpoint<'a>,
     pub record: Option<&'a Record>,
+}
+
+impl Request<'_> {
+    /// The stored object in the manifest's version, or null.
+    pub fn stored(&self) -> Value {
+        self.record.map(|record| self.endpoint.read(&record.object)).unwrap_or_default()
+    }
 }
 
 pub(super) struct Runner<'a> {
@@ -33,16 +41,19 @@ impl<'a> Runner<'a> {
             unchecked: Vec::new(),
             dropped: Vec::new(),
             refused: None,
+            recreated: false,
+            exempt: Vec::new(),
         };
         let run = Run { attempts: manifests.par_iter().map(attempt).collect(), blockers: Vec::new() };
         Runner { cluster, manifests, settings, regardless, run }
     }
 
     pub fn run_over(mut self, old: &[Manifest]) -> Run {
-        if self.settings.applier.is_helm() {
-            super::helm::release(&mut self, old)
-        } else {
-            super::kubectl::apply(&mut self, old)
+        match self.settings.applier {
+            Applier::Kubectl | Applier::ServerSide => super::kubectl::apply(&mut self, old),
+            Applier::Helm3 | Applier::Helm4 => super::helm::release(&mut self, old),
+            Applier::ArgoCd => super::argocd::sync(&mut self, old),
+            Applier::Flux => super::flux::reconcile(&mut self, old),
         }
         self.run
     }
@@ -101,9 +112,15 @@ impl<'a> Runner<'a> {
             for (index, (written, fatal)) in batch.iter().zip(results) {
                 let attempt = &mut self.run.attempts[*index];
                 (attempt.unchecked, attempt.dropped) = (written.unchecked, written.dropped);
+                (attempt.recreated, attempt.exempt) = (written.recreated, written.exempt);
+                if written.recreated && (written.problems.is_empty() || !written.restored) {
+                    self.cluster.delete(&attempt.id);
+                }
                 if written.problems.is_empty() {
                     attempt.fate = Fate::Applied;
-                    self.cluster.store(attempt.id.clone(), written.record);
+                    if !written.record.object.is_null() {
+                        self.cluster.store(attempt.id.clone(), written.record);
+                    }
                     continue;
                 }
                 attempt.refused = Some(written.record.object).filter(|object| !object.is_null());
@@ -143,6 +160,11 @@ impl<'a> Runner<'a> {
             .filter(|id| !declared.contains(id))
             .collect()
     }
+}
+
+/// Whether the server answers 422, which is what makes a forced applier delete the object.
+pub(super) fn is_invalid(written: &Written) -> bool {
+    written.problems.iter().any(|problem| matches!(problem.cause, Cause::Invalid | Cause::Immutable))
 }
 
 /// The manifest with the namespace that it is sent to.

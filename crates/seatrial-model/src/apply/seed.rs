@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::run::{Request, addressed};
-use super::{Manifest, Settings, helm, kubectl};
+use super::{Applier, Manifest, Settings, argocd, flux, helm, kubectl};
 use crate::server::{Checks, Endpoint, Record};
 use crate::{Cluster, ObjectId, Problem, Value};
 
@@ -62,8 +62,11 @@ pub fn load_state(cluster: &mut Cluster, state: &[Manifest], namespace: &str) {
 /// `old` is taken to be installed even where the model would refuse it. Those refusals are returned.
 pub fn assume_installed(cluster: &mut Cluster, old: &[Manifest], settings: &Settings) -> Vec<(ObjectId, Vec<Problem>)> {
     let mut refusals = Vec::new();
-    let is_helm = settings.applier.is_helm();
-    for round in rounds(old.iter().filter(|manifest| !(is_helm && manifest.is_hook()))) {
+    let is_hook = |manifest: &Manifest| match settings.applier {
+        Applier::ArgoCd => argocd::is_hook(&manifest.object),
+        applier => applier.is_helm() && manifest.is_hook(),
+    };
+    for round in rounds(old.iter().filter(|manifest| !is_hook(manifest))) {
         let installed: Vec<_> = round.par_iter().map(|manifest| install(cluster, manifest, settings)).collect();
         for (id, record, problems) in installed {
             refusals.extend((!problems.is_empty()).then(|| (id.clone(), problems)));
@@ -85,10 +88,11 @@ fn install(cluster: &Cluster, declared: &Manifest, settings: &Settings) -> (Obje
         Some(record) => (record.clone(), Vec::new()),
         None => {
             let request = Request { id: &id, manifest: manifest.clone(), endpoint, record: None };
-            let mut written = if applier.is_helm() {
-                helm::send(request, None, !applier.is_server_side(), settings)
-            } else {
-                kubectl::send(request, settings)
+            let mut written = match applier {
+                Applier::Kubectl | Applier::ServerSide => kubectl::send(request, settings),
+                Applier::Helm3 | Applier::Helm4 => helm::send(request, None, !applier.is_server_side(), settings),
+                Applier::ArgoCd => argocd::send(request, settings),
+                Applier::Flux => flux::send(request, settings),
             };
             if written.record.object.is_null() {
                 written.record = endpoint.write(&manifest, None, Checks::DropUnknown).record;
@@ -96,9 +100,13 @@ fn install(cluster: &Cluster, declared: &Manifest, settings: &Settings) -> (Obje
             (written.record, written.problems)
         }
     };
-    if applier.is_server_side() && !record.has_owners() {
+    let is_server_side = settings.is_server_side(&manifest);
+    if is_server_side && !record.has_owners() {
+        if applier == Applier::Flux {
+            (manifest, _) = flux::prepared(&manifest, endpoint, &record.object, settings);
+        }
         endpoint.assume_applied(&mut record, &manifest, settings.manager());
-    } else if !applier.is_server_side() && !applier.is_helm() && record.remembered.is_none() {
+    } else if !is_server_side && !applier.is_helm() && record.remembered.is_none() {
         record.remembered = Some(kubectl::as_remembered(manifest));
     }
     (id, record, problems)

@@ -11,6 +11,8 @@ use crate::{Cause, Path, Problem, Value};
 pub(crate) struct Claim<'a> {
     pub manager: &'a str,
     pub force: bool,
+    /// Whether the client is kubectl's code, which takes over what it used to apply client-side.
+    pub is_kubectl: bool,
 }
 
 /// The server's name for whoever wrote an object that has no recorded owners.
@@ -60,7 +62,7 @@ impl Endpoint<'_> {
             // kubectl then takes over all that it used to apply client-side, and applies once more.
             let client_side =
                 |owner: &Owner| !owner.applied && owner.fields.holds(&["metadata", "annotations", LAST_APPLIED]);
-            if let Some(mut adopted) = owners.extract(client_side).filter(|_| !claim.manager.starts_with("helm")) {
+            if let Some(mut adopted) = owners.extract(client_side).filter(|_| claim.is_kubectl) {
                 adopted.fields.remove(&["metadata", "annotations", LAST_APPLIED]);
                 merged = self.prune(&merged, &adopted, manifest, &claimed, &owners);
             }
@@ -79,6 +81,12 @@ impl Endpoint<'_> {
     pub fn assume_applied(self, record: &mut Record, manifest: &Value, manager: &str) {
         record.ownership =
             Ownership::Tracked(Owners(vec![Owner::new(manager, true, manifest, self.fields_of(manifest))]));
+    }
+
+    /// The fields that one manager owns, without those that only lead to them.
+    pub fn owned_by(self, record: &Record, manager: &str) -> Vec<Path> {
+        let owner = self.owners(record, &record.object).extract(|owner| owner.manager == manager);
+        owner.map(|owner| owner.fields.leaves(&Path::default())).unwrap_or_default()
     }
 
     fn fields_of(self, object: &Value) -> FieldSet {
@@ -138,6 +146,19 @@ impl Endpoint<'_> {
 }
 
 impl Record {
+    /// The record after `heir` has rewritten the entries of managers with these prefixes as its own, if there are any.
+    pub fn taken_over(&self, heir: &str, prefixes: &[&str]) -> Option<Record> {
+        let Ownership::Recorded(recorded) = &self.ownership else { return None };
+        let mut entries = recorded.clone();
+        for entry in entries.items_mut() {
+            if entry["subresource"].is_zero() && prefixes.iter().any(|it| entry["manager"].text().starts_with(it)) {
+                entry.set("manager", heir);
+                entry.set("operation", "Apply");
+            }
+        }
+        (entries != *recorded).then(|| Record { ownership: Ownership::Recorded(entries), ..self.clone() })
+    }
+
     pub fn has_owners(&self) -> bool {
         !matches!(self.ownership, Ownership::Unrecorded)
     }

@@ -29,9 +29,20 @@ pub(crate) struct Written {
     pub problems: Vec<Problem>,
     pub unchecked: Vec<Unchecked>,
     pub dropped: Vec<Path>,
+    /// Whether the stored object was deleted first.
+    pub recreated: bool,
+    /// Whether a deleted object is put back if this write is refused.
+    pub restored: bool,
+    /// What the applier left as it is stored.
+    pub exempt: Vec<Path>,
 }
 
 impl Written {
+    /// No write at all, by an applier that is told to skip the object.
+    pub fn exempt(record: Option<&Record>) -> Written {
+        Written { record: record.cloned().unwrap_or_default(), exempt: vec![Path::default()], ..Written::default() }
+    }
+
     pub fn refused(problems: Vec<Problem>) -> Written {
         Written { problems, ..Written::default() }
     }
@@ -138,7 +149,7 @@ impl<'a> Endpoint<'a> {
             }
             unchecked.extend(review.unchecked.into_iter().chain(placeholder::excuse(&mut problems, &[&object, body])));
         }
-        Written { record: Record { object, ..Record::default() }, problems, unchecked, dropped }
+        Written { record: Record { object, ..Record::default() }, problems, unchecked, dropped, ..Written::default() }
     }
 
     fn admit(self, object: &mut Value, stored: Option<&Value>) -> Review {

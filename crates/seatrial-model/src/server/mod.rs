@@ -13,3 +13,4 @@ pub use cluster::Cluster;
 pub(crate) use cluster::Record;
 pub(crate) use decode::{Decoded, decode, expectation};
 pub(crate) use endpoint::{Checks, Endpoint, Written};
+pub(crate) use placeholder::is_placeholder;

@@ -10,6 +10,10 @@ fn filler(text: &str) -> Option<&'static str> {
     }
 }
 
+pub(crate) fn is_placeholder(text: &str) -> bool {
+    filler(text).is_some()
+}
+
 /// Takes out the problems that lie in such a value, and returns them as unchecked. Their paths are in one of `objects`.
 pub(super) fn excuse(problems: &mut Vec<Problem>, objects: &[&Value]) -> Vec<Unchecked> {
     let mut unchecked = Vec::new();

@@ -84,7 +84,9 @@ pub(super) fn run(forecast: &mut Forecast<'_>, server: &dyn Server) -> FxHashSet
 }
 
 fn probe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Probe> {
-    let is_sent = matches!(change.action, Action::Create | Action::Update | Action::Reject);
+    // What a controller sends, and what it does after a refusal, is more than one request can show.
+    let is_sent = matches!(change.action, Action::Create | Action::Update | Action::Reject)
+        && !forecast.applier().is_controller();
     // A dry run sees neither the client's own checks, nor what earlier objects of the run take or the port range.
     let is_beyond = |problem: &Problem| {
         matches!(problem.cause, Cause::NotOwned | Cause::MissingNamespace)

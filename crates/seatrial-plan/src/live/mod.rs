@@ -94,7 +94,7 @@ fn recall_old(update: &mut Update) {
             None => live.unreadable.contains(&id).then(|| manifest.object.clone()),
             // With no record, the least that is claimed is that nothing was dropped.
             Some(_) if settings.applier.is_helm() => applied().or_else(|| Some(manifest.object.clone())),
-            Some(object) if settings.applier.is_server_side() => applied().or_else(|| annotated(object)),
+            Some(object) if settings.is_server_side(&manifest.object) => applied().or_else(|| annotated(object)),
             Some(object) => annotated(object),
         };
         if let Some(mut object) = remembered.filter(|_| seen.insert(id.clone())) {

@@ -10,7 +10,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "\
 When a CRD goes, the server deletes all its resources, in every namespace and whoever made them. Their operator then
 deletes what it built for them. Helm does this to a CRD that leaves the templates, even if it moves to `crds/`, and so
-does `kubectl apply --prune`.
+do kubectl and Flux when they prune.
 
 With Helm, annotate the stored CRD with `helm.sh/resource-policy=keep` before the upgrade.",
     check: Check::Each(check),
@@ -35,10 +35,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         known if known.is_empty() => format!("No input shows a stored {kind}; `kubectl get {name} -A` lists them."),
         known => format!("With it the server deletes {known}."),
     };
-    let fix = if forecast.applier().is_helm() {
-        format!("Run `kubectl annotate crd {name} helm.sh/resource-policy=keep` first.")
-    } else {
-        "Keep declaring it until its resources are gone, or apply without --prune.".into()
+    let fix = match forecast.keeping_annotation() {
+        Some(annotation) => format!("Run `kubectl annotate crd {name} {annotation}` first."),
+        None => "Keep declaring it until its resources are gone, or apply without --prune.".into(),
     };
     let finding = finding(format!("CRD {name} will be deleted, and every {kind} with it")).label("deleted by the update");
     Some(finding.why(format!("{cause} {victims}")).fix(fix))

@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule {
     name: "data-deleted",
     summary: "A claim, a volume or a namespace is deleted",
     explanation: "\
-Helm, and kubectl with `--prune`, delete what the new version no longer declares. A claim takes its volume's data along
+Helm, and any other applier that prunes, delete what the new version no longer declares. A claim takes its volume's data along
 unless the volume's reclaim policy is `Retain`; where the inputs show that it is, this is a warning. A namespace takes
 everything in it. A StatefulSet whose `persistentVolumeClaimRetentionPolicy` says `Delete` takes its claims along when
 it is deleted or scaled down.
@@ -69,10 +69,9 @@ fn dropped(forecast: &Forecast<'_>, change: &Change<'_>, severity: Severity, mes
             format!("The new version no longer declares it, so {applier} deletes it."),
         ),
     };
-    let fix = if forecast.applier().is_helm() {
-        format!("Declare it again, or annotate the stored object with {KEEP}=keep before the upgrade.")
-    } else {
-        "Declare it again, or apply without --prune.".into()
+    let fix = match forecast.keeping_annotation() {
+        Some(annotation) => format!("Declare it again, or annotate the stored object with {annotation} before the upgrade."),
+        None => "Declare it again, or apply without --prune.".into(),
     };
     finding.why(format!("{cause} {effect}").trim_end()).fix(fix)
 }

@@ -12,7 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "One object is declared twice, with different contents",
     explanation: "\
 An applier sends both manifests, one after the other. kubectl ends with the last, so what only the first declares
-never arrives. Helm 3 merges the two on an upgrade, and cannot install them afresh.
+never arrives. Helm 3 merges the two on an upgrade, and cannot install them afresh. Argo CD sends only the last, and
+Flux refuses both.
 
 Keep one manifest, or give the other its own name.",
     check: Check::Each(check),
@@ -27,7 +28,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         .at(change, path.clone())
         .written_at(first, &path)
         .label("a later manifest declares the same object")
-        .why(format!("They differ in {fields}. {} sends both, and the later one has the last word.", forecast.applier_name()))
+        .why(format!("They differ in {fields}. With {}, the later one has the last word.", forecast.applier_name()))
         .fix("Keep one manifest, or give the other its own name.");
     Some(finding)
 }

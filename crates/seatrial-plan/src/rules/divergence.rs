@@ -45,7 +45,9 @@ impl Stray {
         };
         sorted
             .into_iter()
-            .filter(|(difference, kind)| *kind == self && !follows_from_loss(difference))
+            .filter(|(difference, kind)| {
+                *kind == self && !follows_from_loss(difference) && !change.is_exempt(&difference.path)
+            })
             .map(|(difference, _)| difference)
             .collect()
     }

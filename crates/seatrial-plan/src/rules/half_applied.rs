@@ -12,7 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A failed run leaves some objects updated and others not",
     explanation: "\
 No applier is atomic. kubectl carries on after a refusal. Helm carries on after a refused update, stops at a refused
-creation, deletes nothing, and marks the release as failed. The cluster then runs a mix of both versions. The
+creation, deletes nothing, and marks the release as failed. Argo CD finishes the wave, with its pruning. Flux has by
+then applied its CRDs, namespaces, cluster roles and classes. The cluster then runs a mix of both versions. The
 finding is a warning where that mix leaves a Service without pods.
 
 Fix the refusals before the run. `helm upgrade --atomic` (Helm 4: `--rollback-on-failure`) rolls back afterwards, but

@@ -32,7 +32,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if leftovers.is_empty() {
         return Some(finding.fix("Write the object whole with `kubectl replace`, or make the change in two steps."));
     }
-    let fix = if forecast.applier().is_server_side() {
+    let fix = if forecast.is_server_side(change) {
         format!("Make this change once with `kubectl patch`, removing {leftovers} in the same patch; then run the update.")
     } else {
         format!("Set {leftovers} to null in the manifest, so that the patch removes it.")

@@ -23,11 +23,13 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let needs_quotes = |path: Path| {
         matches!(change.schema.at(&path), Schema::Str) && matches!(value_at(change.declared(), &path), Value::Bool(_) | Value::Int(_) | Value::Float(_))
     };
-    let outgrew_annotation = forecast.applier() == Applier::Kubectl
+    let outgrew_annotation = !forecast.applier().is_helm() && !forecast.is_server_side(change)
         && refusal.paths().any(|path| path == Path::of("metadata.annotations"))
         && change.declared().to_json().len() > 2 * change.declared()["metadata"].to_json().len();
     let fix = if refusal.paths().any(needs_quotes) {
         "Put the value in quotes."
+    } else if outgrew_annotation && forecast.applier() == Applier::ArgoCd {
+        "Sync it with ServerSideApply=true. Client-side apply copies the whole manifest into an annotation."
     } else if outgrew_annotation {
         "Use `kubectl apply --server-side`. Client-side apply copies the whole manifest into an annotation."
     } else { "Correct the manifest; it would be refused on a clean cluster too." };

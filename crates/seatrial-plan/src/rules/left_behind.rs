@@ -1,3 +1,5 @@
+use seatrial_model::apply::Applier;
+
 use super::{Check, Rule};
 use crate::change::Change;
 use crate::forecast::Forecast;
@@ -8,7 +10,7 @@ pub(crate) const RULE: Rule = Rule {
     name: "left-behind",
     summary: "An object that is no longer declared stays on the cluster",
     explanation: "\
-`kubectl apply` deletes nothing without `--prune`. Helm keeps an object that has `helm.sh/resource-policy: keep`, and
+kubectl, Argo CD and Flux delete nothing unless they prune. Helm keeps what has `helm.sh/resource-policy: keep`, and
 never deletes what came from `crds/`. A workload that is left behind goes on running, a Service goes on answering, and
 a binding goes on granting its rights.
 
@@ -17,11 +19,14 @@ Delete it with `kubectl delete` once nothing uses it.",
 };
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    if !change.diverges() || !change.fresh.is_null() {
+    if !change.diverges() || !change.fresh.is_null() || change.is_exempt(&Default::default()) {
         return None;
     }
     let is_kept = change.after["metadata"]["annotations"]["helm.sh/resource-policy"].text() == "keep";
     let (why, on_purpose) = match change.old {
+        _ if forecast.applier() == Applier::ArgoCd && change.id.is_crd() => ("Argo CD never prunes a CRD.", false),
+        _ if forecast.applier().is_controller() && forecast.update.settings.prune => ("It is marked so that it is not pruned.", true),
+        _ if forecast.applier().is_controller() => ("Pruning is off. If the sync does prune, plan with --prune or --synced-by.", false),
         _ if !forecast.applier().is_helm() => ("kubectl apply deletes nothing unless it is told to prune.", false),
         Some(old) if old.in_crds_folder => ("Helm never deletes what it installed from crds/.", false),
         _ if is_kept => ("It has helm.sh/resource-policy: keep.", true),

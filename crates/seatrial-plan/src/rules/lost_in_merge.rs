@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule {
     name: "lost-in-merge",
     summary: "A declared value will not arrive",
     explanation: "\
-kubectl and Helm 3 patch a list by one field of its entries: env vars by name, ports by number, mounts by path. When
+kubectl, Argo CD and Helm 3 patch a list by one field of its entries: env vars by name, ports by number, mounts by path. When
 two entries share that field, the patch deletes both, changes the wrong one, or folds the new one into the old. The
 applier reports success. Helm 3 also patches a custom resource only where two releases differ, so an edit made by hand
 outlives the upgrade.
@@ -35,7 +35,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     };
     let finding = Finding::new(Severity::Error, Outcome::Diverges, message).at(change, first.path.clone()).label(label);
     let details = super::divergence::details(change, &lost);
-    Some(match shared_key(change, &first.path) {
+    let finding = match shared_key(change, &first.path) {
         Some(cause) if is_missing => finding.why(cause).fix(WRITE_WHOLE),
         Some(cause) => finding.why(format!("{details} {cause}")).fix(WRITE_WHOLE),
         None if change.fate() == Some(Fate::Skipped) => {
@@ -45,7 +45,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
             .why(format!("{details} Someone changed it on the cluster, and Helm 3 sends only what differs between its two releases."))
             .fix("Undo that edit with kubectl, or put its value in the chart."),
         None => finding.why(details).fix("`seatrial apply` writes the object as it is declared."),
-    })
+    };
+    let is_argocd = forecast.applier() == Applier::ArgoCd;
+    Some(if is_argocd { finding.fix("Sync this object once with Replace=true, which writes it whole.") } else { finding })
 }
 
 const WRITE_WHOLE: &str = "`seatrial apply` writes the list whole, in one rollout.";

@@ -17,7 +17,7 @@ template.",
 };
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    if !workload::restarts(change) || super::downtime::reason(change).is_some() {
+    if !workload::restarts(change) || change.is_recreated() || super::downtime::reason(change).is_some() {
         return None;
     }
     describe(change, Severity::Note, format!("{} will replace its pods", change.id))

@@ -30,7 +30,7 @@ pub(super) fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Find
         .map_or_else(String::new, |autoscaler| format!(" {autoscaler} scales it up again only afterwards."));
     let fix = match forecast.applier() {
         _ if recovery.is_empty() => "Declare the count that you want.",
-        applier if applier.is_server_side() => {
+        _ if forecast.is_server_side(change) => {
             "Keep the field until the autoscaler has changed the count once, and so owns it."
         }
         applier if applier.is_helm() => {

@@ -56,6 +56,12 @@ impl ApplyArgs {
         let mut journal =
             run::open_journal(&session.client, &session.update, is_release, self.timeout, &|it| progress(it, 0))?;
         let (mut update, snapshot) = session.read()?;
+        if update.settings.applier.is_controller() {
+            let program = update.settings.applier.program();
+            bail!(
+                "{program} applies these objects, and would undo the update; merge it, or name another applier with --with"
+            );
+        }
         run::resume(&journal, &snapshot, &mut update);
         let server = DryRuns::new(&session.client, &update.settings);
         let plan = seatrial_plan::live::plan(update.clone(), Some(&server));

@@ -1,5 +1,6 @@
 //! Reads manifests, and remembers where each is written.
 
+mod controller;
 mod files;
 mod location;
 mod manifests;
@@ -16,6 +17,7 @@ use seatrial_model::apply::{Applier, Manifest};
 use seatrial_model::yaml::{Misread, Outline};
 use seatrial_plan::{Finding, Outcome, Rule, Severity};
 
+pub use controller::synced_by;
 pub use files::SourceFile;
 pub use profiles::{ProfileArgs, load_profiles};
 

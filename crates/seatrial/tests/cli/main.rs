@@ -6,6 +6,7 @@ mod consequences;
 mod crds;
 mod formats;
 mod generated;
+mod gitops;
 mod laws;
 mod live;
 mod profiles;

@@ -13,6 +13,10 @@ fn plans_match_what_the_cluster_did() {
     let cases: Vec<Case> =
         Case::find(&repository().join("tests/cases")).iter().map(|folder| Case::open(folder).unwrap()).collect();
     assert!(cases.len() > 200);
+    assert_plans_match(&cases);
+}
+
+pub fn assert_plans_match(cases: &[Case]) {
     let faults: Vec<String> = cases
         .par_iter()
         .flat_map_iter(|case| {

@@ -2,7 +2,7 @@
 
 use super::is_atomic;
 use crate::schema::{ListSchema, ListType};
-use crate::{Schema, Step, Text, Value};
+use crate::{Path, Schema, Step, Text, Value};
 
 /// One step to a field: a map's key, or the identity of a list entry.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -123,6 +123,12 @@ impl FieldSet {
             Value::List(_) => held.map(|(entry, _)| entry).collect(),
             _ => held.map(|(entry, Element::Field(name) | Element::Entry(name))| (name, entry)).collect(),
         }
+    }
+
+    /// The members that have none below them.
+    pub fn leaves(&self, at: &Path) -> Vec<Path> {
+        let below = self.children.iter().flat_map(|(element, child)| child.leaves(&at.with(element.step())));
+        below.chain((self.member && self.children.is_empty()).then(|| at.clone())).collect()
     }
 
     pub fn add(&mut self, other: &FieldSet) {

@@ -1,6 +1,6 @@
 //! Turns the flags and the inputs into work for the sandboxes.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use seatrial_cluster::programs::{self, Program};
 use seatrial_cluster::rehearsal::{self, Change, Job, Nudges, Step};
 use seatrial_model::Value;
@@ -50,6 +50,9 @@ fn applier(settings: &Settings, kube_version: Option<&str>) -> Result<rehearsal:
     let program = match settings.applier {
         Applier::Helm3 => programs::find(Program::Helm, Some("3")),
         Applier::Helm4 => programs::find(Program::Helm, Some("4")),
+        applier if applier.is_controller() => {
+            bail!("a rehearsal cannot run {}; use --with kubectl or --with server-side", applier.program())
+        }
         _ => programs::find(Program::Kubectl, kube_version),
     }?;
     let mut flags = Vec::new();

@@ -1,0 +1,75 @@
+//! The options that an Argo CD Application, a Flux Kustomization or a Flux HelmRelease gives its applier.
+
+use super::{Applier, Settings};
+use crate::{ObjectId, Text, Value};
+
+/// What a GitOps controller may be told beyond the flags of kubectl and Helm.
+#[derive(Clone, Debug, Default)]
+pub(super) struct SyncPolicy {
+    /// An Application's `syncOptions`.
+    pub options: Vec<Text>,
+    /// An Application's `ignoreDifferences`, if a sync respects them.
+    pub ignored: Vec<Value>,
+    /// Flux's `force`: a Kustomization recreates what it cannot update, and a HelmRelease writes objects whole.
+    pub force: bool,
+    /// What a HelmRelease does with `crds/` on an install and on an upgrade.
+    pub crds: Option<[CrdPolicy; 2]>,
+    /// Whether Helm adopts objects that lack its marks.
+    pub takes_ownership: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum CrdPolicy {
+    Skip,
+    Create,
+    CreateReplace,
+}
+
+impl CrdPolicy {
+    /// The controller defaults to `Create` on an upgrade too, whatever its API reference says.
+    fn of(action: &Value) -> CrdPolicy {
+        match action["crds"].text() {
+            "Skip" => CrdPolicy::Skip,
+            "CreateReplace" => CrdPolicy::CreateReplace,
+            _ => CrdPolicy::Create,
+        }
+    }
+}
+
+impl Settings {
+    /// How an Application, a Kustomization or a HelmRelease has its manifests applied. `None` for any other object.
+    pub fn synced_by(object: &Value) -> Option<Settings> {
+        let (id, spec) = (ObjectId::of(object), &object["spec"]);
+        let first_given =
+            |choices: &[&str]| Text::from(choices.iter().copied().find(|it| !it.is_empty()).unwrap_or("default"));
+        let target = spec["targetNamespace"].text();
+        let mut settings = Settings { release: id.name.clone(), ..Settings::new(Applier::Flux) };
+        match (&*id.group, &*id.kind) {
+            ("argoproj.io", "Application") => {
+                let options = spec.at("syncPolicy.syncOptions").items();
+                settings.applier = Applier::ArgoCd;
+                settings.namespace = first_given(&[spec.at("destination.namespace").text()]);
+                settings.prune = spec.at("syncPolicy.automated.prune").is_true();
+                settings.sync.options = options.iter().map(|option| option.text().into()).collect();
+                if options.contains(&"RespectIgnoreDifferences=true".into()) {
+                    settings.sync.ignored = spec["ignoreDifferences"].items().to_vec();
+                }
+            }
+            ("kustomize.toolkit.fluxcd.io", "Kustomization") => {
+                settings.namespace = first_given(&[target]);
+                (settings.prune, settings.sync.force) = (spec["prune"].is_true(), spec["force"].is_true());
+            }
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => {
+                let prefixed = if target.is_empty() { String::new() } else { format!("{target}-{}", id.name) };
+                settings.applier = Applier::Helm3;
+                settings.namespace = first_given(&[target, &id.namespace]);
+                settings.release = first_given(&[spec["releaseName"].text(), &prefixed, &id.name]);
+                settings.sync.force = spec.at("upgrade.force").is_true();
+                settings.sync.crds = Some([&spec["install"], &spec["upgrade"]].map(CrdPolicy::of));
+                settings.sync.takes_ownership = !spec.at("upgrade.disableTakeOwnership").is_true();
+            }
+            _ => return None,
+        }
+        Some(settings)
+    }
+}

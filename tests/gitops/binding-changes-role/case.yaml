@@ -1,0 +1,4 @@
+title: A binding changes its role
+appliers:
+- argocd
+- flux

@@ -1,0 +1,4 @@
+title: A dropped claim has pruning switched off
+appliers:
+- argocd
+- flux

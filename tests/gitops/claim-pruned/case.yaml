@@ -1,0 +1,7 @@
+title: A dropped claim is pruned
+appliers:
+- argocd
+- flux
+harm:
+- argocd
+- flux

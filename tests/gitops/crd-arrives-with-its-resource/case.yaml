@@ -1,0 +1,4 @@
+title: A resource comes before its new CRD
+appliers:
+- argocd
+- flux

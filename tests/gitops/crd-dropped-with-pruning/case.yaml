@@ -1,0 +1,4 @@
+title: A dropped CRD is pruned by Flux alone
+appliers:
+- argocd
+- flux

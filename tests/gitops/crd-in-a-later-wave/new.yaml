@@ -1,0 +1,39 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a
+data:
+  mode: '1'
+---
+apiVersion: example.com/v1
+kind: Gauge
+metadata:
+  name: main
+spec:
+  size: 1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gauges.example.com
+  annotations:
+    argocd.argoproj.io/sync-wave: '3'
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Gauge
+    plural: gauges
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              size:
+                type: integer

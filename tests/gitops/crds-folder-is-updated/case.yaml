@@ -1,0 +1,3 @@
+title: A chart's crds/ folder gains a field that its resource uses
+appliers:
+- argocd

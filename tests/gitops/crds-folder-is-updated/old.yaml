@@ -1,0 +1,32 @@
+# Source: case/crds/gauges.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gauges.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Gauge
+    plural: gauges
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              size:
+                type: integer
+---
+# Source: case/templates/all.yaml
+apiVersion: example.com/v1
+kind: Gauge
+metadata:
+  name: main
+spec:
+  size: 1

@@ -1,0 +1,3 @@
+title: Force and server-side apply are both set
+appliers:
+- argocd

@@ -1,0 +1,5 @@
+title: A forced claim changes its class
+appliers:
+- flux
+harm:
+- flux

@@ -1,0 +1,4 @@
+title: A forced Deployment becomes invalid
+appliers:
+- argocd
+- flux

@@ -1,0 +1,4 @@
+title: A forced Job changes its image
+appliers:
+- argocd
+- flux

@@ -1,0 +1,4 @@
+title: 'Harmless: a forced ConfigMap changes as any other'
+appliers:
+- argocd
+- flux

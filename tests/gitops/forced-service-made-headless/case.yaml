@@ -1,0 +1,4 @@
+title: A forced Service becomes headless
+appliers:
+- argocd
+- flux

@@ -1,0 +1,10 @@
+title: A field that kubectl added is removed by Flux alone
+appliers:
+- argocd
+- flux
+drift:
+- object: Deployment/web
+  manager: kubectl-edit
+  patch:
+    spec:
+      minReadySeconds: 9

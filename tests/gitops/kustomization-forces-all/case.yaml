@@ -1,0 +1,5 @@
+title: The Kustomization forces a claim that shrinks
+appliers:
+- flux
+harm:
+- flux

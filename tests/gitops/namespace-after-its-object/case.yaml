@@ -1,0 +1,3 @@
+title: A new namespace is declared after its object
+appliers:
+- argocd

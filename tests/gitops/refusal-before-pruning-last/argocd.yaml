@@ -1,0 +1,10 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: case
+spec:
+  syncPolicy:
+    automated:
+      prune: true
+    syncOptions:
+    - PruneLast=true

@@ -1,0 +1,3 @@
+title: Pruning comes last, and a refusal comes first
+appliers:
+- argocd

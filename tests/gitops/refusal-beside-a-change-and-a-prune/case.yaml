@@ -1,0 +1,4 @@
+title: One object is refused, one changed and one dropped
+appliers:
+- argocd
+- flux

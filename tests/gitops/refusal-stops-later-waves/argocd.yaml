@@ -1,0 +1,8 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: case
+spec:
+  syncPolicy:
+    automated:
+      prune: true

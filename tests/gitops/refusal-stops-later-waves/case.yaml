@@ -1,0 +1,3 @@
+title: A refusal in one wave stops the next
+appliers:
+- argocd

@@ -1,0 +1,4 @@
+title: An API version is gone
+appliers:
+- argocd
+- flux

@@ -1,0 +1,3 @@
+title: Replace and Force delete what cannot be created
+appliers:
+- argocd

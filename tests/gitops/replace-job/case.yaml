@@ -1,0 +1,3 @@
+title: A replaced Job lacks the selector that the server gave it
+appliers:
+- argocd

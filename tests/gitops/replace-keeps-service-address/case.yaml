@@ -1,0 +1,3 @@
+title: 'Harmless: a replaced Service keeps its address'
+appliers:
+- argocd

@@ -1,0 +1,3 @@
+title: An object goes server-side and drops a field
+appliers:
+- argocd
