@@ -6,6 +6,7 @@ pub mod programs;
 pub mod rehearsal;
 pub mod run;
 pub mod sandbox;
+pub mod stand_in;
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()

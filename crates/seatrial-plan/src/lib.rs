@@ -24,4 +24,4 @@ pub use finding::{Evidence, Finding, Outcome, Place, Severity, Spot, Subject};
 pub use plan::{Plan, PlannedObject, plan};
 pub use rules::{RULES, Rule};
 pub use secrets::{HIDDEN, Scrubber, is_secret, without_secret_values};
-pub use update::Update;
+pub use update::{Rendering, Update};

@@ -1,8 +1,8 @@
 //! What a plan is made from.
 
-use seatrial_model::Catalog;
 use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::yaml::Misread;
+use seatrial_model::{Catalog, ObjectId, Path};
 
 use crate::Finding;
 use crate::profile::Profiles;
@@ -22,12 +22,23 @@ pub struct Update {
     pub misread: Vec<(usize, Misread)>,
     /// What was found while the inputs were read, such as files that were skipped.
     pub findings: Vec<Finding>,
+    /// Present if the new side is a chart.
+    pub rendering: Option<Rendering>,
     pub show_secrets: bool,
     /// Set if the state was read from a cluster.
     pub live: Option<crate::live::Live>,
     pub profiles: Profiles,
     /// Every API group that the cluster serves, where that is known.
     pub api_groups: Option<Vec<String>>,
+}
+
+/// What rendering a chart showed, beyond its manifests.
+#[derive(Clone, Default)]
+pub struct Rendering {
+    /// The fields that every render changes, each with the origin of its manifest.
+    pub volatile: Vec<(usize, Path)>,
+    /// What `lookup` did not find. An empty name stands for a list.
+    pub missed: Vec<ObjectId>,
 }
 
 impl Update {
@@ -40,6 +51,7 @@ impl Update {
             catalog,
             misread: Vec::new(),
             findings: Vec::new(),
+            rendering: None,
             show_secrets: false,
             live: None,
             profiles: Profiles::default(),

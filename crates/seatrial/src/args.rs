@@ -10,12 +10,13 @@ use seatrial_model::apply::{Applier, Settings};
 use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 use crate::commands::Verdict;
-use crate::input::{Inputs, ProfileArgs};
+use crate::input::{self, Inputs, ProfileArgs};
+use crate::sources::{RenderArgs, Request, Side};
 
 /// What to update, and how.
 #[derive(Args, Clone)]
 pub struct UpdateArgs {
-    /// What was applied last: a file, a folder or `-`; repeatable
+    /// What was applied last: a file, a folder, `-`, a chart or a kustomization; repeatable
     #[arg(long, value_name = "OLD")]
     pub from: Vec<PathBuf>,
     /// What is to be applied; repeatable
@@ -24,12 +25,12 @@ pub struct UpdateArgs {
     /// What the cluster holds: manifests, or a dump by `kubectl get -o yaml --show-managed-fields`; repeatable
     #[arg(long, value_name = "PATH")]
     pub state: Vec<PathBuf>,
-    /// The program that applies the update [default: kubectl]
+    /// The program that applies the update [default: the installed Helm for a chart, else kubectl]
     #[arg(long, value_name = "APPLIER", value_parser = applier_parser())]
     pub with: Option<Applier>,
     /// The Kubernetes version, such as 1.34 or v1.34.3 [default: the newest that is modelled]
-    #[arg(long, value_name = "VERSION", value_parser = parse_minor)]
-    pub kube_version: Option<u32>,
+    #[arg(long, value_name = "VERSION", value_parser = parse_version)]
+    pub kube_version: Option<KubeVersion>,
     /// The namespace of objects that name none [default: default]
     #[arg(long, short = 'n')]
     pub namespace: Option<String>,
@@ -56,6 +57,15 @@ pub struct UpdateArgs {
     /// Print Secret values
     #[arg(long)]
     pub show_secrets: bool,
+    #[command(flatten)]
+    pub rendering: RenderArgs,
+}
+
+#[derive(Clone)]
+pub struct KubeVersion {
+    pub minor: u32,
+    /// As a server states it: `v1.34.3`.
+    pub full: String,
 }
 
 /// How to report.
@@ -96,10 +106,11 @@ fn applier_parser() -> impl TypedValueParser<Value = Applier> {
         .map(|name| Applier::ALL.iter().copied().find(|applier| applier.name() == name).unwrap_or_default())
 }
 
-fn parse_minor(version: &str) -> Result<u32, &'static str> {
-    let rest = version.strip_prefix('v').unwrap_or(version).strip_prefix("1.");
-    rest.and_then(|rest| rest.split(['.', '-', '+']).next()?.parse().ok())
-        .ok_or("expected a version such as 1.34 or v1.34.3")
+pub fn parse_version(version: &str) -> Result<KubeVersion, &'static str> {
+    let rest = version.strip_prefix('v').unwrap_or(version).strip_prefix("1.").unwrap_or_default();
+    let (minor, tail) = rest.split_at(rest.find(['.', '-', '+']).unwrap_or(rest.len()));
+    let minor = minor.parse().map_err(|_| "expected a version such as 1.34 or v1.34.3")?;
+    Ok(KubeVersion { minor, full: format!("v1.{minor}{}", if tail.starts_with('.') { tail } else { ".0" }) })
 }
 
 impl UpdateArgs {
@@ -115,20 +126,33 @@ impl UpdateArgs {
         settings
     }
 
+    /// What to read, with `--state` read already.
+    pub fn request(&self, inputs: &mut Inputs) -> Result<Request> {
+        input::check_pipes([&self.from, &self.to, &self.state].into_iter().flatten())?;
+        let [old, new] = self.rendering.charts();
+        let (old, new) = (Side { paths: self.from.clone(), chart: old }, Side { paths: self.to.clone(), chart: new });
+        let catalog = self.kube_version.as_ref().map_or_else(Catalog::newest, |asked| Catalog::nearest(asked.minor));
+        let mut request = Request::new(old, new, self.settings(), catalog);
+        [request.state] = inputs.read([&self.state], request.settings.applier)?;
+        request.kube_version = self.kube_version.as_ref().map(|asked| asked.full.clone());
+        request.api_versions = self.rendering.api_versions.clone();
+        request.kustomize_flags = self.rendering.kustomize_flag.clone();
+        (request.chooses_applier, request.show_secrets) =
+            (self.with.is_none() && self.synced_by.is_none(), self.show_secrets);
+        Ok(request)
+    }
+
     /// Reads the sources. The inputs are what findings point into.
     pub fn read(&self) -> Result<(Update, Inputs)> {
-        let (mut inputs, settings) = (Inputs::default(), self.settings());
-        let [old, new, state] = inputs.read([&self.from, &self.to, &self.state], settings.applier)?;
-        if new.is_empty() && !settings.applier.is_helm() && !settings.applier.is_controller() {
+        let mut inputs = Inputs::default();
+        let mut update = self.request(&mut inputs)?.read(&mut inputs)?;
+        if update.new.is_empty() && !update.settings.applier.is_helm() && !update.settings.applier.is_controller() {
             let names: Vec<_> = self.to.iter().map(|path| path.display().to_string()).collect();
             bail!("{}: there is no object to apply", names.join(", "));
         }
-        let catalog = self.kube_version.map_or_else(Catalog::newest, Catalog::nearest);
-        let mut update = Update::new(old, new, settings, catalog);
-        (update.state, update.show_secrets) = (state, self.show_secrets);
         update.profiles = self.profiles.read(&self.operator_version)?;
         (update.misread, update.findings) = inputs.take_remarks();
-        update.findings.extend(self.kube_version.and_then(|asked| other_version(asked, catalog)));
+        update.findings.extend(self.kube_version.as_ref().and_then(|asked| other_version(asked.minor, update.catalog)));
         Ok((update, inputs))
     }
 }

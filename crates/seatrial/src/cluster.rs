@@ -7,7 +7,7 @@ use seatrial_cluster::client::Client;
 use seatrial_cluster::live::{self, DryRuns, Snapshot, Unsaid};
 use seatrial_plan::{Plan, Update};
 
-use crate::args::UpdateArgs;
+use crate::args::{UpdateArgs, parse_version};
 use crate::input::Inputs;
 
 /// Which cluster.
@@ -40,7 +40,9 @@ impl Session {
         };
         let mut args = args.clone();
         args.namespace.get_or_insert_with(|| client.default_namespace().into());
-        args.kube_version = Some(args.kube_version.map_or_else(|| live::minor(&client), Ok)?);
+        if args.kube_version.is_none() {
+            args.kube_version = parse_version(&format!("1.{}", live::minor(&client)?)).ok();
+        }
         let (update, inputs) = args.read()?;
         Ok(Session { client, update, inputs, unsaid })
     }

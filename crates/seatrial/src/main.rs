@@ -5,6 +5,7 @@ mod cluster;
 mod commands;
 mod input;
 mod output;
+mod sources;
 
 use std::process::ExitCode;
 

@@ -4,6 +4,7 @@ mod argocd;
 mod direct;
 mod flux;
 mod helm;
+mod hook;
 mod ignored;
 mod kubectl;
 mod run;
@@ -13,6 +14,7 @@ mod sync;
 pub use argocd::TRACKING_ID;
 pub use direct::{Body, first_request, is_server_side};
 pub use flux::OWNER_LABELS;
+pub use hook::Hook;
 pub use seed::{assume_installed, load_state};
 
 use crate::{Cluster, ObjectId, Path, Problem, Text, Unchecked, Value};

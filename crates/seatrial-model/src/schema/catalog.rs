@@ -74,6 +74,11 @@ impl Catalog {
         self.kinds.iter().map(|listed| (listed.api_version, listed.kind))
     }
 
+    /// As `served`, with each kind's plural and whether it is namespaced.
+    pub fn resources(&self) -> impl Iterator<Item = (&str, &str, &str, bool)> {
+        self.kinds.iter().map(|listed| (listed.api_version, listed.kind, listed.plural, listed.namespaced))
+    }
+
     /// A type by its name in the embedded file, such as `meta.v1.ObjectMeta`.
     pub fn schema(&self, name: &str) -> Schema {
         let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,8 +1,8 @@
 //! Turns a source into text.
 
 use std::io::Read;
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -17,7 +17,16 @@ pub struct SourceFile {
     pub found_in_folder: bool,
     /// Whether bytes that are not UTF-8 were replaced, as kubectl replaces them.
     pub has_bad_bytes: bool,
+    /// Present if a program wrote the text, whose lines are then not those of the named file.
+    pub rendered: Option<Rendered>,
     line_starts: OnceLock<Vec<usize>>,
+}
+
+#[derive(Default)]
+pub struct Rendered {
+    pub in_crds_folder: bool,
+    /// The text of the named file.
+    pub template: Option<Arc<str>>,
 }
 
 impl SourceFile {
@@ -28,8 +37,13 @@ impl SourceFile {
             text: text.into_owned(),
             found_in_folder: false,
             has_bad_bytes,
+            rendered: None,
             line_starts: OnceLock::new(),
         }
+    }
+
+    pub fn rendered(name: String, bytes: &[u8], rendered: Rendered) -> SourceFile {
+        SourceFile { rendered: Some(rendered), ..SourceFile::new(name, bytes) }
     }
 
     /// The number of the line that holds a byte, counted from 1, and where that line starts.
@@ -43,11 +57,20 @@ impl SourceFile {
 
     /// `file:line`, for an error.
     pub fn place(&self, offset: usize) -> String {
-        format!("{}:{}", self.name, self.line_at(offset).0)
+        match self.rendered {
+            Some(_) => format!("{}, as rendered", self.name),
+            None => format!("{}:{}", self.name, self.line_at(offset).0),
+        }
     }
 }
 
-pub fn is_stdin(source: &Path) -> bool {
+pub fn check_pipes<'a>(sources: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let piped = sources.filter(|source| is_stdin(source));
+    ensure!(piped.count() <= 1, "standard input can be read only once, and `-` is given twice");
+    Ok(())
+}
+
+fn is_stdin(source: &Path) -> bool {
     source == Path::new("-")
 }
 

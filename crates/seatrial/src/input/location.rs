@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use seatrial_model::Step;
-use seatrial_model::yaml::Outline;
+use seatrial_model::yaml::{self, Outline};
 use seatrial_plan::{HIDDEN, Place, Spot};
 
-use super::Inputs;
+use super::{Inputs, template};
 
 /// How much of a long line, such as compact JSON, is shown on either side of a field's start.
 const CONTEXT: usize = 160;
 
 pub struct Location<'a> {
     pub file: &'a str,
-    /// Counted from 1.
-    pub line: usize,
+    /// Counted from 1. A template may not show which of its lines wrote a field.
+    pub line: Option<usize>,
     pub column: usize,
     /// The source line. It never holds a Secret's value.
     pub excerpt: String,
@@ -40,10 +40,23 @@ impl Inputs {
                 .or_else(|| document.outline.get()?.find(text, &seatrial_model::Path::of("kind")))?,
             Spot::Bytes(span) => span.clone(),
         };
-        let (line, line_start) = file.line_at(document.range.start + span.start);
-        let from = text.ceil_char_boundary(
-            line_start.saturating_sub(document.range.start).max(span.start.saturating_sub(CONTEXT)),
-        );
+        let source = match &file.rendered {
+            None => Some((&*file.text, document.range.start + span.start..document.range.start + span.end)),
+            Some(rendered) => rendered.template.as_deref().and_then(|template| {
+                let is_verbatim = file.text.trim_end() == template.trim_end();
+                let verbatim = is_verbatim.then(|| document.range.start + span.start..document.range.start + span.end);
+                Some((template, verbatim.or_else(|| template::find(template, text, span.start))?))
+            }),
+        };
+        let Some((text, span)) = source else {
+            return Some(Location { file: &file.name, line: None, column: 1, excerpt: String::new(), marked: 0..0 });
+        };
+        let line_start = text.get(..span.start)?.rfind('\n').map_or(0, |newline| newline + 1);
+        let line = match file.rendered {
+            None => file.line_at(span.start).0,
+            Some(_) => yaml::line_and_column(text, span.start).0,
+        };
+        let from = text.ceil_char_boundary(line_start.max(span.start.saturating_sub(CONTEXT)));
         let lead = text.get(from..span.start)?;
         let rest = text.get(span.start..text.floor_char_boundary(span.start + CONTEXT))?.lines().next().unwrap_or("");
         let field = &rest[..rest.floor_char_boundary(span.len())];
@@ -56,10 +69,10 @@ impl Inputs {
                 "",
             ),
         };
-        let column = file.text.get(line_start..document.range.start + span.start)?.chars().count() + 1;
+        let column = text.get(line_start..span.start)?.chars().count() + 1;
         Some(Location {
             file: &file.name,
-            line,
+            line: Some(line),
             column,
             excerpt: format!("{lead}{field}{tail}"),
             marked: lead.len()..lead.len() + field.len(),

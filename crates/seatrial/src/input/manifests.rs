@@ -5,11 +5,39 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
-use seatrial_model::apply::Applier;
+use seatrial_model::apply::{Applier, Manifest};
 use seatrial_model::yaml::{self, Misread};
 use seatrial_model::{Path, Value};
 
 use super::SourceFile;
+
+/// Files whose manifests have been found.
+#[derive(Default)]
+pub struct Parsed(pub(super) Vec<ParsedFile>);
+
+impl Parsed {
+    pub fn of(files: Vec<SourceFile>, applier: Applier) -> Result<Parsed> {
+        // Collected before it is checked, so that the error is the first file's on every run.
+        let parsed: Vec<_> = files.into_par_iter().map(|file| parse(file, applier)).collect();
+        parsed.into_iter().collect::<Result<_>>().map(Parsed)
+    }
+
+    /// The manifests, as yet without origins.
+    pub fn manifests(&self) -> impl Iterator<Item = Manifest> {
+        self.0.iter().flat_map(|file| &file.documents).flat_map(|document| {
+            document.objects.iter().map(|(_, object)| {
+                let mut manifest = Manifest::new(object.clone(), usize::MAX);
+                manifest.in_crds_folder = document.in_crds_folder;
+                manifest
+            })
+        })
+    }
+
+    pub fn objects_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let documents = self.0.iter_mut().flat_map(|file| &mut file.documents);
+        documents.flat_map(|document| &mut document.objects).map(|(_, object)| object)
+    }
+}
 
 pub struct ParsedFile {
     pub file: SourceFile,
@@ -26,7 +54,9 @@ pub struct ParsedDocument {
     pub in_crds_folder: bool,
 }
 
-pub fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
+fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
+    // What Helm has rendered is as Helm sends it already.
+    let applier = if file.rendered.is_some() { Applier::Kubectl } else { applier };
     let ranges = yaml::documents(&file.text);
     let trees: Vec<_> =
         ranges.par_iter().map(|range| yaml::parse_noting(&as_sent(&file.text[range.clone()], applier))).collect();
@@ -39,10 +69,10 @@ pub fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
         return Ok(ParsedFile { file, documents: Vec::new(), skipped });
     }
     let mut documents = Vec::new();
-    let mut in_crds_folder = false;
+    let mut in_crds_folder = file.rendered.as_ref().is_some_and(|rendered| rendered.in_crds_folder);
     for (range, tree) in ranges.into_iter().zip(trees) {
         let text = &file.text[range.clone()];
-        if let Some(source) = template_of(text) {
+        if let Some(source) = template_of(text).filter(|_| file.rendered.is_none()) {
             in_crds_folder = source.contains("/crds/") && !source.contains("/templates/");
         }
         let (value, misread) = tree.map_err(|error| {

@@ -5,25 +5,33 @@ mod files;
 mod location;
 mod manifests;
 mod profiles;
+mod template;
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rayon::prelude::*;
 use seatrial_model::Path;
 use seatrial_model::apply::{Applier, Manifest};
 use seatrial_model::yaml::{Misread, Outline};
 use seatrial_plan::{Finding, Outcome, Rule, Severity};
 
+use crate::sources::Chart;
+
 pub use controller::synced_by;
-pub use files::SourceFile;
+pub use files::{Rendered, SourceFile, check_pipes, load};
+pub use manifests::Parsed;
 pub use profiles::{ProfileArgs, load_profiles};
 
 /// Everything that was read. A manifest's `origin` is an index into it.
 #[derive(Default)]
 pub struct Inputs {
+    /// The new side's chart, if it is one.
+    pub chart: Option<Chart>,
+    /// Why the applier was chosen, if it followed from the sources.
+    pub choice: Option<String>,
     files: Vec<SourceFile>,
     documents: Vec<Document>,
     origins: Vec<Origin>,
@@ -48,22 +56,24 @@ struct Origin {
 impl Inputs {
     /// The manifests of each group of sources.
     pub fn read<const N: usize>(&mut self, groups: [&Vec<PathBuf>; N], applier: Applier) -> Result<[Vec<Manifest>; N]> {
-        let piped = groups.iter().flat_map(|sources| sources.iter()).filter(|source| files::is_stdin(source));
-        ensure!(piped.count() <= 1, "standard input can be read only once, and `-` is given twice");
-        let parse_group = |sources: &&Vec<PathBuf>| -> Result<Vec<_>> {
-            let mut files = Vec::new();
-            for source in *sources {
-                files.extend(files::load(source)?);
-            }
-            // Collected before it is checked, so that the error is the first file's on every run.
-            files.into_par_iter().map(|file| manifests::parse(file, applier)).collect::<Vec<_>>().into_iter().collect()
+        check_pipes(groups.iter().copied().flatten())?;
+        let parse_group = |sources: &&Vec<PathBuf>| {
+            let files: Result<Vec<_>> = sources.iter().map(|source| load(source)).collect();
+            Parsed::of(files?.into_iter().flatten().collect(), applier)
         };
         let parsed: Vec<_> = groups.par_iter().map(parse_group).collect();
         let mut manifests = [const { Vec::new() }; N];
-        for (group, files) in manifests.iter_mut().zip(parsed) {
-            files?.into_iter().for_each(|file| self.register(file, group));
+        for (group, parsed) in manifests.iter_mut().zip(parsed) {
+            *group = self.add(parsed?);
         }
         Ok(manifests)
+    }
+
+    /// Gives each manifest an origin that findings can point at.
+    pub fn add(&mut self, parsed: Parsed) -> Vec<Manifest> {
+        let mut manifests = Vec::new();
+        parsed.0.into_iter().for_each(|file| self.register(file, &mut manifests));
+        manifests
     }
 
     fn register(&mut self, parsed: manifests::ParsedFile, manifests: &mut Vec<Manifest>) {

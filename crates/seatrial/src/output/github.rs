@@ -21,7 +21,8 @@ pub fn annotations(plan: &Plan, inputs: &Inputs) -> String {
         let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
         let place = at.and_then(|at| {
             let file = escaped(&printable(&repository.path_of(at.file)?)).replace(':', "%3A").replace(',', "%2C");
-            Some(format!(",file={file},line={},col={}", at.line, at.column))
+            let line = at.line.map(|line| format!(",line={line},col={}", at.column));
+            Some(format!(",file={file}{}", line.unwrap_or_default()))
         });
         let message = escaped(&shortened(&in_full(finding), LONGEST_MESSAGE));
         format!("::{command} title=seatrial {}{}::{message}\n", finding.rule, place.unwrap_or_default())

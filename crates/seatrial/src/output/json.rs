@@ -108,10 +108,10 @@ struct Finding<'a> {
 #[derive(Serialize, JsonSchema)]
 struct Source<'a> {
     file: &'a str,
-    /// Counted from 1.
-    line: usize,
+    /// Counted from 1. Null where a template does not show which of its lines wrote the field.
+    line: Option<usize>,
     /// In characters, counted from 1.
-    column: usize,
+    column: Option<usize>,
 }
 
 fn reference<'a>(api_version: &'a str, id: &'a ObjectId) -> Reference<'a> {
@@ -158,7 +158,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         source: finding.place.as_ref().and_then(|place| inputs.locate(place)).map(|at| Source {
             file: at.file,
             line: at.line,
-            column: at.column,
+            column: at.line.and(Some(at.column)),
         }),
         message: format!("{}. {}", finding.message, finding.why).trim_end().into(),
         fix: &finding.fix,

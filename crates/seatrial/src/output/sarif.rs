@@ -22,7 +22,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         let own = at.as_ref().and_then(|at| Some(physical(&repository.path_of(at.file)?, at.line, at.column)));
         let location = own.unwrap_or_else(|| match (&at, &any_file) {
             (Some(at), None) => physical(at.file, at.line, at.column),
-            (_, file) => physical(file.as_deref().unwrap_or("."), 1, 1),
+            (_, file) => physical(file.as_deref().unwrap_or("."), None, 1),
         });
         result(finding, location)
     });
@@ -52,10 +52,11 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn physical(file: &str, line: usize, column: usize) -> Value {
+/// Code scanning wants a line even for a whole file.
+fn physical(file: &str, line: Option<usize>, column: usize) -> Value {
     json!({"physicalLocation": {
         "artifactLocation": {"uri": utf8_percent_encode(file, ESCAPED_IN_URI).to_string()},
-        "region": {"startLine": line, "startColumn": column},
+        "region": {"startLine": line.unwrap_or(1), "startColumn": column},
     }})
 }
 

@@ -1,6 +1,6 @@
 //! The report for a terminal: findings, then changes, then one line of totals.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rustc_hash::FxHashMap;
 use seatrial_plan::{Action, Finding, Plan, PlannedObject, Severity};
 
@@ -22,7 +22,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     if !changes.is_empty() {
         text += &format!("{BOLD}Changes{BOLD:#}\n{changes}\n");
     }
-    text + &plan.route.as_ref().map(super::route::render).unwrap_or_default() + &totals(plan)
+    text + &plan.route.as_ref().map(super::route::render).unwrap_or_default() + &choice(plan, inputs) + &totals(plan)
 }
 
 /// The findings to show, and a line for each rule whose further notes are only counted.
@@ -42,6 +42,12 @@ pub(super) fn fold_notes(findings: &[Finding], verbose: bool) -> (Vec<&Finding>,
     (shown, folded.into_iter().map(counted).collect())
 }
 
+fn choice(plan: &Plan, inputs: &Inputs) -> String {
+    let said =
+        |why| format!("{DIM}Planned for {}, since {why}; --with names another applier.{DIM:#}\n", plan.applier.name());
+    inputs.choice.as_ref().map(said).unwrap_or_default()
+}
+
 pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
@@ -49,13 +55,19 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
         Severity::Note => Level::NOTE,
     };
     let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
-    if let Some(at) = finding.place.as_ref().and_then(|place| inputs.locate(place)) {
+    let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
+    if let Some(at) = at.as_ref().filter(|at| at.line.is_none()) {
+        group = group.element(Origin::path(printable(at.file)));
+    } else if let Some(at) = at {
         let label = Some(printable(&finding.label)).filter(|label| !label.is_empty());
         let [lead, field, tail] = [0..at.marked.start, at.marked.clone(), at.marked.end..at.excerpt.len()]
             .map(|part| printable(&at.excerpt[part].replace('\t', " ")));
         let mark = AnnotationKind::Primary.span(lead.len()..lead.len() + field.len()).label(label);
         group = group.element(
-            Snippet::source(lead + &field + &tail).line_start(at.line).path(printable(at.file)).annotation(mark),
+            Snippet::source(lead + &field + &tail)
+                .line_start(at.line.unwrap_or(1))
+                .path(printable(at.file))
+                .annotation(mark),
         );
     }
     for (name, body) in [("why", &finding.why), ("fix", &finding.fix)].into_iter().filter(|(_, body)| !body.is_empty())

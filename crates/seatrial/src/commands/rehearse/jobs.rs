@@ -19,7 +19,7 @@ pub(super) fn of(args: &RehearseArgs, update: &Update, script: Script) -> Result
         operator: operator.cloned(),
     };
     let newest_operator = args.new_operator.as_ref().unwrap_or(&args.operator);
-    let kube_version = args.update.kube_version.map(|minor| format!("1.{minor}"));
+    let kube_version = args.update.kube_version.as_ref().map(|version| format!("1.{}", version.minor));
     let fresh = Job {
         applier: applier(&update.settings, kube_version.as_deref())?,
         kube_version,

@@ -1,0 +1,110 @@
+//! A chart's own files: which template a document came from, and which functions the templates call.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use seatrial_model::yaml;
+
+/// Helm refuses a chart with a larger file, and a larger archive.
+const LARGEST_FILE: u64 = 5 << 20;
+const LARGEST_CHART: u64 = 100 << 20;
+const DEEPEST_SUBCHART: usize = 16;
+
+type Files = BTreeMap<String, Vec<u8>>;
+
+/// One chart, with its subcharts.
+#[derive(Default)]
+pub struct Contents {
+    /// Its name, and the aliases that its parent gives it.
+    names: Vec<String>,
+    /// Its path from the top chart: empty, or ending in a slash.
+    place: String,
+    files: BTreeMap<String, Arc<str>>,
+    subcharts: Vec<Contents>,
+}
+
+impl Contents {
+    pub fn read(path: &Path) -> Result<Contents> {
+        let files = if path.is_dir() { Ok(read_folder(path)) } else { std::fs::File::open(path).and_then(unpack) };
+        Ok(Contents::of(files.with_context(|| format!("cannot read the chart {}", path.display()))?, String::new(), 0))
+    }
+
+    fn of(files: Files, place: String, depth: usize) -> Contents {
+        let mut chart = Contents { place, ..Contents::default() };
+        let mut nested: BTreeMap<String, Files> = BTreeMap::new();
+        for (name, bytes) in files {
+            match name.strip_prefix("charts/").map(|rest| (rest, rest.split_once('/'))) {
+                Some((_, Some((folder, rest)))) => {
+                    drop(nested.entry(folder.into()).or_default().insert(rest.into(), bytes))
+                }
+                Some((archive, None)) => nested.extend(unpack(&bytes[..]).map(|files| (archive.into(), files))),
+                None => drop(chart.files.insert(name, encoding_rs::UTF_8.decode(&bytes).0.into())),
+            }
+        }
+        let described = ["Chart.yaml", "requirements.yaml"].map(|name| chart.yaml(name));
+        chart.names.push(described[0]["name"].text().into());
+        for (name, files) in nested.into_iter().filter(|_| depth < DEEPEST_SUBCHART) {
+            let mut subchart = Contents::of(files, format!("{}charts/{name}/", chart.place), depth + 1);
+            for dependency in described.iter().flat_map(|file| file["dependencies"].items()) {
+                if subchart.names.first().is_some_and(|name| name == dependency["name"].text()) {
+                    subchart.names.extend(dependency["alias"].as_str().map(String::from));
+                }
+            }
+            chart.subcharts.push(subchart);
+        }
+        chart
+    }
+
+    /// One of the chart's own YAML files, or null.
+    pub fn yaml(&self, name: &str) -> seatrial_model::Value {
+        let text = self.files.get(name).map_or("", |text| text);
+        yaml::documents(text)
+            .into_iter()
+            .flat_map(|range| yaml::parse(&text[range]))
+            .find(|it| !it.is_null())
+            .unwrap_or_default()
+    }
+
+    /// The path and text of the file that Helm calls `top/charts/alias/templates/x.yaml`.
+    pub fn file(&self, source: &str) -> Option<(String, &Arc<str>)> {
+        let (_, inner) = source.split_once('/').filter(|(name, _)| self.names.iter().any(|own| own == name))?;
+        let Some(inner) = inner.strip_prefix("charts/") else {
+            return Some((format!("{}{inner}", self.place), self.files.get(inner)?));
+        };
+        // Two versions of one subchart may both have it.
+        let mut found = self.subcharts.iter().filter_map(|subchart| subchart.file(inner));
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    /// Every text in which Helm may evaluate an action; `tpl` reaches values and other files too.
+    pub fn texts(&self) -> Vec<&str> {
+        let own = self.files.iter().filter(|(name, _)| !name.starts_with("crds/") && !name.ends_with(".md"));
+        own.map(|(_, text)| &**text).chain(self.subcharts.iter().flat_map(Contents::texts)).collect()
+    }
+}
+
+/// What cannot be read is left for Helm to complain of.
+fn read_folder(folder: &Path) -> Files {
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
+    let entries = entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')).flatten();
+    let read = |entry: walkdir::DirEntry| {
+        entry.metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE)?;
+        let parts: Vec<_> = entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        Some((parts.join("/"), std::fs::read(entry.path()).ok()?))
+    };
+    entries.filter_map(read).collect()
+}
+
+fn unpack(archive: impl Read) -> std::io::Result<Files> {
+    let mut files = Files::new();
+    for entry in tar::Archive::new(flate2::read::GzDecoder::new(archive).take(LARGEST_CHART)).entries()? {
+        let (mut entry, mut bytes) = (entry?, Vec::new());
+        entry.read_to_end(&mut bytes)?;
+        let path = entry.path_bytes();
+        files.extend(String::from_utf8_lossy(&path).split_once('/').map(|(_, name)| (name.into(), bytes)));
+    }
+    Ok(files)
+}

@@ -1,0 +1,39 @@
+//! What a chart's templates may depend on besides their values. It decides how much rendering a plan takes.
+
+const RANDOM: &str = "randAlpha randAlphaNum randAscii randBytes randInt randNumeric shuffle uuidv4 bcrypt htpasswd \
+    encryptAES genCA genCAWithKey genPrivateKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert \
+    genSignedCertWithKey";
+
+#[derive(Default)]
+pub struct Habits {
+    pub looks_up: bool,
+    pub is_random: bool,
+    pub reads_clock: bool,
+    /// The actions that ask what the cluster serves.
+    pub api_checks: Vec<String>,
+}
+
+impl Habits {
+    pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Habits {
+        let mut habits = Habits::default();
+        let actions = texts.flat_map(|text| text.split("{{").skip(1)).filter_map(|rest| Some(rest.split_once("}}")?.0));
+        for action in actions.filter(|action| !action.trim_start_matches(['-', ' ']).starts_with("/*")) {
+            for word in action.split(|character: char| !character.is_ascii_alphanumeric()) {
+                match word {
+                    "lookup" => habits.looks_up = true,
+                    "now" => habits.reads_clock = true,
+                    _ if word.eq_ignore_ascii_case("APIVersions") => habits.api_checks.push(action.into()),
+                    _ if word.len() > 4 => {
+                        habits.is_random |= RANDOM.contains(word) && RANDOM.split(' ').any(|name| name == word)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        habits
+    }
+
+    pub fn asks_cluster(&self) -> bool {
+        self.looks_up || !self.api_checks.is_empty()
+    }
+}

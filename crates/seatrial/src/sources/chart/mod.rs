@@ -1,0 +1,95 @@
+//! Charts, rendered by the user's own Helm.
+
+mod contents;
+mod habits;
+mod helm;
+mod release;
+mod render;
+mod values;
+mod volatile;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+pub use helm::Helm;
+pub(super) use release::Release;
+pub use values::Values;
+
+use self::contents::Contents;
+use self::habits::Habits;
+use super::program;
+
+/// What goes with a source that is a chart.
+#[derive(Clone, Default, PartialEq)]
+pub struct ChartOptions {
+    pub version: Option<String>,
+    pub repo: Option<String>,
+    /// More flags for `helm pull`, such as `--plain-http`.
+    pub fetch_flags: Vec<OsString>,
+    pub values: Values,
+}
+
+/// A chart on disk, with its values.
+pub struct Chart {
+    pub helm: &'static Helm,
+    pub values: Values,
+    /// As the user named it.
+    name: String,
+    path: PathBuf,
+    contents: Contents,
+    habits: Habits,
+    /// Holds the archive that a reference was resolved to, so that what is applied is what was planned.
+    _download: Option<tempfile::TempDir>,
+}
+
+/// Whether a source is a chart's folder or archive, or names a chart elsewhere.
+pub fn is_chart(source: &Path, options: &ChartOptions) -> bool {
+    let name = source.to_string_lossy();
+    if source.exists() {
+        return source.join("Chart.yaml").is_file() || name.ends_with(".tgz") || name.ends_with(".tar.gz");
+    }
+    let is_word = |part: &str| !part.is_empty() && !part.contains(['/', '.']) && !part.starts_with('-');
+    let is_in_repository = name.split_once('/').is_some_and(|(repo, chart)| is_word(repo) && is_word(chart));
+    name.starts_with("oci://")
+        || name.contains("://") && name.contains(".tgz")
+        || is_in_repository
+        || options.repo.is_some() && is_word(&name)
+}
+
+impl Chart {
+    pub fn open(source: &Path, options: &ChartOptions, helm: &'static Helm) -> Result<Chart> {
+        let name = source.display().to_string().trim_end_matches(['/', '\\']).to_string();
+        let (path, download) = match source.exists() {
+            true => (std::path::absolute(source)?, None),
+            false => {
+                let folder = tempfile::tempdir()?;
+                let archive = pull(source, options, helm, folder.path())
+                    .with_context(|| format!("{name} is no file or folder, and Helm cannot fetch it as a chart"))?;
+                (archive, Some(folder))
+            }
+        };
+        let contents = Contents::read(&path)?;
+        let values = options.values.clone();
+        let given: Vec<String> = values.texts().chain(values.sets.iter().map(|(_, text)| text.clone())).collect();
+        let habits = Habits::of(contents.texts().into_iter().chain(given.iter().map(String::as_str)));
+        Ok(Chart { helm, values, name, path, contents, habits, _download: download })
+    }
+
+    /// The chart and its values, as `helm upgrade RELEASE` takes them. `values.piped` goes to its standard input.
+    pub fn arguments(&self) -> Vec<OsString> {
+        [self.path.clone().into()].into_iter().chain(self.values.arguments()).collect()
+    }
+}
+
+fn pull(reference: &Path, options: &ChartOptions, helm: &Helm, folder: &Path) -> Result<PathBuf> {
+    let mut command = helm.offline();
+    command.arg("pull").arg("--destination").arg(folder).args(&options.fetch_flags);
+    command.args(options.version.iter().map(|version| format!("--version={version}")));
+    command.args(options.repo.iter().map(|repo| format!("--repo={repo}")));
+    program::run(command.arg("--").arg(reference), &[])?;
+    let mut files = std::fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    files
+        .find(|file| file.extension().is_none_or(|extension| extension != "prov"))
+        .ok_or(anyhow!("it saved no archive"))
+}

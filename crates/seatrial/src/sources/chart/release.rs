@@ -1,0 +1,169 @@
+//! Renders the two sides of a release as an install and the upgrade that follows it.
+
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+use seatrial_cluster::stand_in::View;
+use seatrial_model::apply::{self, Manifest, Settings};
+use seatrial_model::{Catalog, Cluster, ObjectId, Path};
+
+use super::render::{Occasion, Render};
+use super::{Chart, volatile};
+use crate::input::{Parsed, SourceFile};
+use crate::sources::program;
+
+/// What both sides are rendered for.
+pub struct Release<'a> {
+    pub settings: &'a Settings,
+    pub catalog: &'static Catalog,
+    pub kube_version: String,
+    pub api_versions: &'a [String],
+    pub state: &'a [Manifest],
+    pub live: Option<&'a [OsString]>,
+    pub show_secrets: bool,
+}
+
+/// The new side of a release.
+#[derive(Default)]
+pub struct Upgrade {
+    pub parsed: Parsed,
+    /// The fields that every render changes, each with the position of its manifest.
+    pub volatile: Vec<(usize, Path)>,
+    /// What `lookup` did not find.
+    pub missed: Vec<ObjectId>,
+}
+
+type Holding = Arc<OnceLock<Cluster>>;
+
+impl Release<'_> {
+    /// Renders the sides that are charts. `installed` is the rest of the old side.
+    ///
+    /// All renders start at once. One that asks about the cluster is answered when the old side is there.
+    pub fn render(
+        &self,
+        old: Option<&Chart>,
+        installed: &[Manifest],
+        new: Option<&Chart>,
+    ) -> Result<(Parsed, Upgrade)> {
+        let holding = Holding::default();
+        let is_upgrade = old.is_some() || !installed.is_empty();
+        let old_side = || {
+            let parsed = old.map(|chart| self.install(chart)).transpose().map(Option::unwrap_or_default);
+            let rendered = parsed.iter().flat_map(|(parsed, _)| parsed.manifests());
+            let is_asked = old.iter().chain(&new).any(|chart| chart.habits.asks_cluster());
+            holding.get_or_init(|| self.cluster(rendered.chain(installed.iter().cloned()).filter(|_| is_asked)));
+            let (mut parsed, missed) = parsed?;
+            if let Some(chart) = old {
+                self.settle(chart, &mut parsed, &missed, &holding);
+            }
+            anyhow::Ok(parsed)
+        };
+        let new_side = || match new {
+            Some(chart) if is_upgrade => self.upgrade(chart, &holding),
+            Some(chart) => self.install(chart).map(|(parsed, missed)| Upgrade { parsed, missed, volatile: Vec::new() }),
+            None => Ok(Upgrade::default()),
+        };
+        let (old, new) = program::both(old_side, new_side);
+        Ok((old?, new?))
+    }
+
+    fn occasion(&self, holding: &Holding, is_upgrade: bool) -> Occasion<'_> {
+        let has_cluster = self.settings.applier.is_helm();
+        Occasion {
+            release: &self.settings.release,
+            namespace: &self.settings.namespace,
+            // Whoever applies the output of `helm template` renders an install every time.
+            is_upgrade: is_upgrade && has_cluster,
+            has_cluster,
+            view: View {
+                cluster: holding.clone(),
+                version: self.kube_version.clone(),
+                api_versions: self.api_versions.into(),
+            },
+            live: self.live,
+            show_secrets: self.show_secrets,
+        }
+    }
+
+    /// The cluster that holds the state and a release, with the hooks that Helm leaves there.
+    fn cluster(&self, release: impl Iterator<Item = Manifest>) -> Cluster {
+        let (hooks, members): (Vec<_>, Vec<_>) = release.partition(Manifest::is_hook);
+        let mut cluster = Cluster::new(self.catalog);
+        cluster.expect(members.iter().chain(self.state).map(|manifest| &manifest.object), [].into_iter());
+        let left: Vec<_> =
+            hooks.into_iter().filter(|hook| hook.hook().is_some_and(|hook| hook.is_left_by_install())).collect();
+        apply::load_state(&mut cluster, &left, &self.settings.namespace);
+        apply::load_state(&mut cluster, self.state, &self.settings.namespace);
+        apply::assume_installed(&mut cluster, &members, self.settings);
+        cluster
+    }
+
+    /// Renders an install, and says what it looked up in vain.
+    fn install(&self, chart: &Chart) -> Result<(Parsed, Vec<ObjectId>)> {
+        let render = |crds: Vec<Manifest>| {
+            let holding = Arc::new(self.cluster(crds.into_iter()).into());
+            let Render { files, missed } = chart.render(&self.occasion(&holding, false))?;
+            anyhow::Ok((self.parse(files)?, missed))
+        };
+        let (parsed, missed) = render(Vec::new())?;
+        // Helm installs crds/ first, so a chart that checks for its own CRDs finds them.
+        let crds: Vec<_> = parsed.manifests().filter(|manifest| manifest.in_crds_folder).collect();
+        let is_checked = |crd: &Manifest| {
+            chart.habits.api_checks.iter().any(|check| check.contains(crd.object["spec"]["group"].text()))
+        };
+        if self.settings.applier.is_helm() && crds.iter().any(is_checked) { render(crds) } else { Ok((parsed, missed)) }
+    }
+
+    /// On an install, a checksum of a generated Secret is taken from a second, different draw of its password. It is
+    /// right from the first upgrade on, when `lookup` finds the Secret; the old side stands for that settled release.
+    fn settle(&self, chart: &Chart, parsed: &mut Parsed, missed: &[ObjectId], holding: &Holding) {
+        let has_digest = |manifest: Manifest| {
+            manifest
+                .object
+                .at("spec.template.metadata.annotations")
+                .entries()
+                .any(|(_, value)| volatile::is_digest(value))
+        };
+        if missed.is_empty() || !chart.habits.looks_up || !chart.habits.is_random || !parsed.manifests().any(has_digest)
+        {
+            return;
+        }
+        // An old chart that cannot be upgraded to itself has only its install to go by.
+        let Ok(again) = chart.render(&self.occasion(holding, true)).and_then(|render| self.parse(render.files)) else {
+            return;
+        };
+        for object in parsed.objects_mut().filter(|object| object["spec"].has("template")) {
+            if let Some(second) = again.manifests().find(|second| ObjectId::of(&second.object) == ObjectId::of(object))
+            {
+                volatile::take_digests(object, &second.object);
+            }
+        }
+    }
+
+    fn upgrade(&self, chart: &Chart, holding: &Holding) -> Result<Upgrade> {
+        let render = || chart.render(&self.occasion(holding, true));
+        let (mut second, first) = program::both(|| chart.habits.is_random.then(render), render);
+        let mut first = first?;
+        if let Some(wait) = volatile::wait_for_clock(&first.files).filter(|_| chart.habits.reads_clock) {
+            std::thread::sleep(wait);
+            second = Some(Ok(std::mem::replace(&mut first, render()?)));
+        }
+        let is_same =
+            |second: &Render| second.files.iter().map(|file| &file.text).eq(first.files.iter().map(|file| &file.text));
+        let second = second.transpose()?.filter(|second| !is_same(second)).map(|second| self.parse(second.files));
+        let mut upgrade = Upgrade { parsed: self.parse(first.files)?, missed: first.missed, volatile: Vec::new() };
+        if let Some(second) = second.transpose()? {
+            for (position, (first, second)) in upgrade.parsed.manifests().zip(second.manifests()).enumerate() {
+                let mut paths = Vec::new();
+                volatile::differing(&first.object, &second.object, &Path::default(), &mut paths);
+                upgrade.volatile.extend(paths.into_iter().map(|path| (position, path)));
+            }
+        }
+        Ok(upgrade)
+    }
+
+    fn parse(&self, files: Vec<SourceFile>) -> Result<Parsed> {
+        Parsed::of(files, self.settings.applier)
+    }
+}

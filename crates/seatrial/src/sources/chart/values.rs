@@ -1,0 +1,78 @@
+//! The values that a chart is given.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use seatrial_model::yaml;
+
+use crate::sources::redact::Redactor;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Values {
+    /// Files or addresses, in order. `-` stands for `piped`.
+    pub files: Vec<PathBuf>,
+    /// Each of Helm's flags, such as `--set`, with its argument.
+    pub sets: Vec<(&'static str, String)>,
+    /// YAML for Helm's standard input. It comes after `files`, unless `-` is among them.
+    pub piped: Option<Arc<[u8]>>,
+}
+
+impl Values {
+    /// Reads what can be read only once, such as `-` or `<(sops -d …)`, since a chart is rendered several times.
+    pub fn read_pipes(sides: [&mut Values; 2]) -> Result<()> {
+        let mut read: Vec<(PathBuf, Arc<[u8]>)> = Vec::new();
+        let is_pipe = |file: &Path| file == "-" || file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+        for values in sides.into_iter().filter(|values| values.piped.is_none()) {
+            for file in values.files.iter_mut().filter(|file| is_pipe(file)) {
+                ensure!(values.piped.is_none(), "only one values file of a chart can be a pipe");
+                let file = std::mem::replace(file, "-".into());
+                if !read.iter().any(|(known, _)| *known == file) {
+                    let text = match file == Path::new("-") {
+                        true => std::io::read_to_string(std::io::stdin()).map(String::into_bytes),
+                        false => std::fs::read(&file),
+                    };
+                    read.push((file.clone(), text.with_context(|| format!("cannot read {}", file.display()))?.into()));
+                }
+                values.piped = read.iter().find(|(known, _)| *known == file).map(|(_, text)| text.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn arguments(&self) -> Vec<OsString> {
+        let last = self.piped.is_some() && !self.files.iter().any(|file| file == Path::new("-"));
+        let files = self.files.iter().map(|file| file.to_string_lossy()).chain(last.then_some("-".into()));
+        // Helm reads this flag as a line of CSV.
+        let files = files.map(|file| format!("--values=\"{}\"", file.replace('"', "\"\"")));
+        files.chain(self.sets.iter().map(|(flag, argument)| format!("{flag}={argument}"))).map(Into::into).collect()
+    }
+
+    /// The text of each values file that can be read.
+    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
+        let files = self.files.iter().filter_map(|file| std::fs::read(file).ok());
+        files.chain(self.piped.as_deref().map(Vec::from)).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    /// Any value may end up in a Secret.
+    pub(super) fn tell(&self, redactor: &mut Redactor) {
+        for text in self.texts() {
+            yaml::documents(&text)
+                .into_iter()
+                .flat_map(|range| yaml::parse(&text[range]))
+                .for_each(|values| redactor.add_all(&values));
+        }
+        for (flag, argument) in &self.sets {
+            let whole = argument.split_once('=').map_or(&**argument, |(_, value)| value);
+            redactor.add(whole);
+            redactor.add_all(&yaml::parse(whole).unwrap_or_default());
+            for value in argument.split(',').map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value)) {
+                redactor.add(value);
+                if *flag == "--set-file" {
+                    redactor.add(&std::fs::read_to_string(value).unwrap_or_default());
+                }
+            }
+        }
+    }
+}

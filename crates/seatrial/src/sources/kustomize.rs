@@ -1,0 +1,39 @@
+//! Builds a kustomization with the user's `kustomize` or `kubectl`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::program;
+use super::redact::Redactor;
+use crate::input::{Rendered, SourceFile};
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/// The kustomization file that a source is, or holds.
+pub fn file_of(source: &Path) -> Option<PathBuf> {
+    let named = FILE_NAMES.iter().any(|name| source.ends_with(name)).then(|| source.to_owned());
+    named.into_iter().chain(FILE_NAMES.map(|name| source.join(name))).find(|file| file.is_file())
+}
+
+pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<SourceFile>> {
+    let name = file.display().to_string();
+    let (program, verb) = (program::find("kustomize").zip(Some("build")))
+        .or_else(|| program::find("kubectl").zip(Some("kustomize")))
+        .with_context(|| {
+            format!(
+                "{name} is a kustomization, and neither kustomize nor kubectl is on PATH; \
+                 install one (https://kubernetes.io/docs/tasks/tools/), or pass the built manifests"
+            )
+        })?;
+    // As an absolute path it can be taken neither for a flag nor for a repository's address.
+    let absolute = std::path::absolute(file)?;
+    let mut command = Command::new(program);
+    command.arg(verb).args(absolute.parent()).args(flags);
+    let built = program::run(&mut command, &[]).map_err(|error| {
+        let said = error.to_string();
+        anyhow!("cannot build {name}: {}", if show_secrets { said } else { Redactor::default().apply(&said) })
+    })?;
+    Ok(vec![SourceFile::rendered(name, &built, Rendered::default())])
+}

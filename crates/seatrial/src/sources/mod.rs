@@ -1,0 +1,154 @@
+//! Where manifests come from: files, charts and kustomizations.
+
+mod args;
+mod chart;
+mod kustomize;
+pub mod program;
+mod redact;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+pub use args::RenderArgs;
+pub use chart::{Chart, ChartOptions, Helm, Values};
+use seatrial_model::Catalog;
+use seatrial_model::apply::{Manifest, Settings};
+use seatrial_plan::{Rendering, Update};
+
+use crate::input::{self, Inputs, Parsed};
+
+/// One version of what is applied.
+#[derive(Clone, Default)]
+pub struct Side {
+    pub paths: Vec<PathBuf>,
+    pub chart: ChartOptions,
+}
+
+/// An update to read.
+pub struct Request {
+    pub old: Side,
+    pub new: Side,
+    /// What is already known of the old side, such as a release that was read from a cluster.
+    pub installed: Vec<Manifest>,
+    pub state: Vec<Manifest>,
+    pub settings: Settings,
+    /// Whether the applier is to follow from the sources, in place of the one in `settings`.
+    pub chooses_applier: bool,
+    pub catalog: &'static Catalog,
+    /// What charts see as the cluster's version, such as `v1.34.3`, if not the catalog's.
+    pub kube_version: Option<String>,
+    pub api_versions: Vec<String>,
+    pub kustomize_flags: Vec<String>,
+    /// Helm's flags for the user's cluster, if charts are to see that one.
+    pub live: Option<Vec<OsString>>,
+    pub show_secrets: bool,
+}
+
+impl Request {
+    pub fn new(old: Side, new: Side, settings: Settings, catalog: &'static Catalog) -> Request {
+        let (installed, state, api_versions, kustomize_flags, kube_version, live) = Default::default();
+        let (chooses_applier, show_secrets) = (false, false);
+        Request {
+            old,
+            new,
+            installed,
+            state,
+            settings,
+            chooses_applier,
+            catalog,
+            kube_version,
+            api_versions,
+            kustomize_flags,
+            live,
+            show_secrets,
+        }
+    }
+
+    /// Reads both sides into `inputs`.
+    pub fn read(mut self, inputs: &mut Inputs) -> Result<Update> {
+        Values::read_pipes([&mut self.old.chart.values, &mut self.new.chart.values])?;
+        let (old_chart, new_chart) = (self.old.take_chart()?, self.new.take_chart()?);
+        ensure!(
+            old_chart.is_some()
+                || new_chart.is_some()
+                || self.old.chart == Default::default() && self.new.chart == Default::default(),
+            "values and versions are for charts, and neither side is one: a chart's folder has a Chart.yaml"
+        );
+        let named = Some(self.settings.applier).filter(|_| !self.chooses_applier);
+        let open = |source: &Option<PathBuf>, side: &Side| {
+            let Some(source) = source else { return Ok(None) };
+            let helm = Helm::find(named).map_err(|error| match source.exists() {
+                true => error.context(source.display().to_string()),
+                false => {
+                    error.context(format!("{} is no file or folder, so it is taken for a chart", source.display()))
+                }
+            })?;
+            let (chart, version) = program::both(|| Chart::open(source, &side.chart, helm), || helm.version());
+            version.and(chart).map(Some)
+        };
+        let (old_chart, new_chart) = program::both(|| open(&old_chart, &self.old), || open(&new_chart, &self.new));
+        let (old_chart, new_chart) = (old_chart?, new_chart?);
+        if let Some(chart) = new_chart.as_ref().filter(|_| self.chooses_applier) {
+            self.settings.applier = chart.helm.applier()?;
+            inputs.choice = Some(format!("the source is a chart and the installed Helm is {}", chart.helm.version()?));
+        }
+
+        let (old, new) = program::both(|| self.parse(&self.old), || self.parse(&self.new));
+        let mut old = [std::mem::take(&mut self.installed), inputs.add(old?)].concat();
+        let (mut new, mut rendering) = (inputs.add(new?), None);
+        if old_chart.is_some() || new_chart.is_some() {
+            let release = chart::Release {
+                settings: &self.settings,
+                catalog: self.catalog,
+                kube_version: self.kube_version.clone().unwrap_or_else(|| format!("v1.{}.0", self.catalog.minor())),
+                api_versions: &self.api_versions,
+                state: &self.state,
+                live: self.live.as_deref(),
+                show_secrets: self.show_secrets,
+            };
+            let (installed, upgrade) = release.render(old_chart.as_ref(), &old, new_chart.as_ref())?;
+            old.extend(inputs.add(installed));
+            let rendered = inputs.add(upgrade.parsed);
+            let volatile = upgrade.volatile.into_iter().filter_map(|(at, path)| Some((rendered.get(at)?.origin, path)));
+            rendering = new_chart.is_some().then(|| Rendering { volatile: volatile.collect(), missed: upgrade.missed });
+            new.extend(rendered);
+        }
+        inputs.chart = new_chart;
+        let mut update = Update::new(old, new, self.settings, self.catalog);
+        (update.state, update.rendering, update.show_secrets) = (self.state, rendering, self.show_secrets);
+        Ok(update)
+    }
+
+    /// The files and kustomizations of a side.
+    fn parse(&self, side: &Side) -> Result<Parsed> {
+        let mut files = Vec::new();
+        for source in &side.paths {
+            files.extend(match kustomize::file_of(source) {
+                Some(file) => kustomize::build(&file, &self.kustomize_flags, self.show_secrets)?,
+                None => input::load(source)?,
+            });
+        }
+        Parsed::of(files, self.settings.applier)
+    }
+}
+
+impl Side {
+    fn take_chart(&mut self) -> Result<Option<PathBuf>> {
+        for path in self.paths.iter_mut().filter(|path| path.ends_with("Chart.yaml") && path.is_file()) {
+            path.pop();
+            if path.as_os_str().is_empty() {
+                path.push(".");
+            }
+        }
+        let mut charts = self.paths.extract_if(.., |path| chart::is_chart(path, &self.chart));
+        match (charts.next(), charts.next()) {
+            (Some(first), Some(second)) => bail!(
+                "{} and {} are both charts, and a release has one; plan each alone, or list them in seatrial.toml",
+                first.display(),
+                second.display()
+            ),
+            (first, _) => Ok(first),
+        }
+    }
+}

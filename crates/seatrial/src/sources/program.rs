@@ -1,0 +1,42 @@
+//! Runs the programs that sources need.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+/// A program on `PATH`.
+pub fn find(name: &str) -> Option<PathBuf> {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let folders = std::env::var_os("PATH")?;
+    let found = std::env::split_paths(&folders).map(|folder| folder.join(&name)).find(|path| path.is_file())?;
+    std::path::absolute(found).ok()
+}
+
+/// What a program prints. If it fails, the error is what it said.
+pub fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let name = command.get_program().display().to_string();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // A program that stops reading says why itself.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output()
+    })?;
+    match String::from_utf8_lossy(&output.stderr).trim() {
+        _ if output.status.success() => Ok(output.stdout),
+        "" => bail!("{name} failed with {}", output.status),
+        said => bail!("{}", said.split_once("Error: ").map_or(said, |(_, error)| error)),
+    }
+}
+
+/// Runs both at once. They wait on other programs, and so stay off the pool that parses and plans.
+pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
