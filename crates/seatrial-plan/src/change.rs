@@ -59,6 +59,7 @@ pub(crate) struct Change<'a> {
     pub stray_nulls: Vec<Path>,
     /// Whether it fits the CRD in `crds/`, and not the one that Helm leaves installed.
     pub needs_newer_crd: bool,
+    pub hook: Option<crate::hooks::PlannedHook>,
     /// How the server's dry run differs from the model, where it accepts the write.
     pub dissent: Option<String>,
     /// Whether the server accepts what the model refuses, or the reverse.
@@ -91,6 +92,7 @@ impl<'a> Change<'a> {
             pruned: Vec::new(),
             stray_nulls: Vec::new(),
             needs_newer_crd: false,
+            hook: None,
             dissent: None,
             overruled: false,
             is_forbidden: false,
@@ -137,7 +139,8 @@ impl<'a> Change<'a> {
 
     /// Whether its after is not its fresh.
     pub fn diverges(&self) -> bool {
-        let comparable = self.action != Action::Reject && self.fresh_problems.is_empty();
+        let stays_hook = self.fate() == Some(Fate::Hook) && self.old.is_none_or(Manifest::is_hook);
+        let comparable = !stays_hook && self.action != Action::Reject && self.fresh_problems.is_empty();
         comparable
             && (self.after.is_null() != self.fresh.is_null()
                 || !self.divergence.is_empty()

@@ -130,6 +130,10 @@ pub struct Finding {
     /// Sentences; a line break starts a list item or a step.
     pub why: String,
     pub fix: String,
+    /// The user's reason for letting it pass.
+    pub accepted: Option<String>,
+    /// Its release, in a plan of several.
+    pub release: Option<String>,
 }
 
 impl Finding {
@@ -146,6 +150,8 @@ impl Finding {
             message: message.into(),
             why: String::new(),
             fix: String::new(),
+            accepted: None,
+            release: None,
         }
     }
 
@@ -179,6 +185,10 @@ impl Finding {
     /// Points somewhere other than `about` or `at` chose.
     pub fn written_at(self, manifest: &Manifest, path: &Path) -> Finding {
         Finding { place: Some(Place::of(manifest, path)), ..self }
+    }
+
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        (self.accepted.is_some(), self.severity, self.outcome)
     }
 
     pub fn label(self, label: impl Into<String>) -> Finding {

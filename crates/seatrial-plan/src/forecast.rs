@@ -61,6 +61,7 @@ impl<'a> Forecast<'a> {
         }
         apply::load_state(&mut held, state, &settings.namespace);
         let (mut changes, positions) = list_objects(update, &held);
+        crate::hooks::store_obstacles(update, &changes, &mut held);
         let mut clean = held.clone();
         changes.iter().filter(|change| !change.id.is("", "Namespace")).for_each(|change| clean.remove(&change.id));
 
@@ -78,7 +79,7 @@ impl<'a> Forecast<'a> {
             (before, doubts, after, run)
         };
         let ((before, doubts, mut after, run), (fresh, fresh_run)) = rayon::join(upgrade, || install(update, &clean));
-        let stranded = run.failed().then(|| {
+        let mut stranded = run.failed().then(|| {
             let mut stranded = before.clone();
             apply::apply(&mut stranded, old, new, settings);
             stranded
@@ -117,6 +118,12 @@ impl<'a> Forecast<'a> {
         }
         let released = changes.iter().filter(|change| change.old.is_some_and(|old| !old.in_crds_folder));
         let server_side = apply::is_server_side(&before, released.map(|change| &change.id), settings);
+        crate::hooks::plan(update, &mut changes, &mut after);
+        if changes.iter().any(|change| {
+            crate::hooks::is_refused(update, change) && change.hook.as_ref().is_some_and(|hook| hook.runs_first())
+        }) {
+            stranded = Some(before.clone());
+        }
         let (references, selection, operators) = Default::default();
         Forecast {
             references,

@@ -1,27 +1,33 @@
 //! Works out what an update does: the states before, after and on a fresh install, and what goes wrong between them.
 //! It does no I/O.
 
+mod accept;
 mod change;
 mod crds;
 mod finding;
 mod forecast;
+mod hooks;
 pub mod live;
 mod plan;
 pub mod profile;
 mod references;
 pub mod rehearsal;
+mod releases;
 pub mod route;
 mod rules;
 mod secrets;
 mod selection;
 mod storage;
 mod update;
+mod volatile;
 mod words;
 mod workload;
 
+pub use accept::Acceptance;
 pub use change::Action;
 pub use finding::{Evidence, Finding, Outcome, Place, Severity, Spot, Subject};
 pub use plan::{Plan, PlannedObject, plan};
+pub use releases::PlannedRelease;
 pub use rules::{RULES, Rule};
 pub use secrets::{HIDDEN, Scrubber, is_secret, without_secret_values};
 pub use update::{Rendering, Update};

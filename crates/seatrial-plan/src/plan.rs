@@ -20,8 +20,10 @@ pub struct Plan {
     pub objects: Vec<PlannedObject>,
     /// The objects that an operator made in a rehearsal.
     pub children: Vec<PlannedObject>,
-    /// Worst first.
+    /// Worst first, and accepted ones last.
     pub findings: Vec<Finding>,
+    /// Empty unless the plan joins several.
+    pub releases: Vec<crate::PlannedRelease>,
     /// How `apply` would carry it out. A verification has none.
     pub route: Option<Route>,
 }
@@ -42,6 +44,8 @@ pub struct PlannedObject {
     pub edits: Vec<Difference>,
     /// Manifests to apply before the new one, in order, where its operator must not get all the changes at once.
     pub stages: Vec<Value>,
+    /// For a Helm hook, the events at which this update runs it.
+    pub hook: Option<Vec<Text>>,
 }
 
 pub fn plan(mut update: Update) -> Plan {
@@ -50,6 +54,10 @@ pub fn plan(mut update: Update) -> Plan {
 }
 
 impl Plan {
+    pub fn sort_findings(&mut self) {
+        self.findings.sort_by_key(Finding::rank);
+    }
+
     pub(crate) fn of(forecast: &Forecast<'_>) -> Plan {
         let (mut findings, objects) = rayon::join(
             || rules::check(forecast),
@@ -67,13 +75,15 @@ impl Plan {
             !(is_blocked && finding.outcome == Outcome::Restarts)
         });
         findings.extend(forecast.update.findings.iter().cloned());
-        findings.sort_by_key(|finding| (finding.severity, finding.outcome));
+        crate::accept::by_annotation(forecast, &mut findings);
+        findings.sort_by_key(Finding::rank);
         let route = (!forecast.applier().is_controller()).then(|| Route::of(forecast, &findings));
         Plan {
             applier: forecast.applier(),
             minor: forecast.update.catalog.minor(),
             objects,
             children: Vec::new(),
+            releases: Vec::new(),
             findings,
             route,
         }
@@ -93,6 +103,7 @@ impl PlannedObject {
             result: change.before.clone(),
             edits: Vec::new(),
             stages: Vec::new(),
+            hook: None,
         }
     }
 }
@@ -114,7 +125,10 @@ fn planned(forecast: &Forecast<'_>, change: &Change<'_>) -> PlannedObject {
         result: forecast.result(change),
         edits: if blocked { Vec::new() } else { change.edits.clone() },
         stages: forecast.operators().stages(&change.id).to_vec(),
+        hook: None,
     };
+    crate::hooks::describe(forecast, change, &mut object);
+    crate::volatile::mask(forecast.update, change, &mut object.edits);
     if !forecast.update.show_secrets && secrets::is_secret(&change.id) {
         secrets::hide(&mut object);
     }

@@ -24,6 +24,8 @@ pub struct Update {
     pub findings: Vec<Finding>,
     /// Present if the new side is a chart.
     pub rendering: Option<Rendering>,
+    /// Whether Helm is run with `--no-hooks`.
+    pub skips_hooks: bool,
     pub show_secrets: bool,
     /// Set if the state was read from a cluster.
     pub live: Option<crate::live::Live>,
@@ -52,6 +54,7 @@ impl Update {
             misread: Vec::new(),
             findings: Vec::new(),
             rendering: None,
+            skips_hooks: false,
             show_secrets: false,
             live: None,
             profiles: Profiles::default(),

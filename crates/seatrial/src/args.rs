@@ -1,8 +1,10 @@
 //! The flags that commands share.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use seatrial_model::Catalog;
@@ -11,7 +13,7 @@ use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 use crate::commands::Verdict;
 use crate::input::{self, Inputs, ProfileArgs};
-use crate::sources::{RenderArgs, Request, Side};
+use crate::sources::{Base, RenderArgs, Request, Side};
 
 /// What to update, and how.
 #[derive(Args, Clone)]
@@ -20,8 +22,11 @@ pub struct UpdateArgs {
     #[arg(long, value_name = "OLD")]
     pub from: Vec<PathBuf>,
     /// What is to be applied; repeatable
-    #[arg(long, short = 'f', value_name = "NEW", required = true)]
+    #[arg(long, short = 'f', value_name = "NEW")]
     pub to: Vec<PathBuf>,
+    /// Take the old side from git: the same paths, or those of --from, where HEAD left this revision
+    #[arg(long, value_name = "REVISION")]
+    pub base: Option<String>,
     /// What the cluster holds: manifests, or a dump by `kubectl get -o yaml --show-managed-fields`; repeatable
     #[arg(long, value_name = "PATH")]
     pub state: Vec<PathBuf>,
@@ -59,6 +64,31 @@ pub struct UpdateArgs {
     pub show_secrets: bool,
     #[command(flatten)]
     pub rendering: RenderArgs,
+    #[arg(skip)]
+    pub helm_run: HelmRunArgs,
+    /// The release as the configuration had it at `base`.
+    #[arg(skip)]
+    pub former: Option<Box<UpdateArgs>>,
+    /// The files of `base`, where several releases share them.
+    #[arg(skip)]
+    pub checkout: Option<Arc<Base>>,
+    /// Helm's flags for the user's cluster, if charts are to see that one.
+    #[arg(skip)]
+    pub live: Option<Vec<OsString>>,
+}
+
+/// Flags of `helm upgrade` that a plan follows.
+#[derive(Args, Clone, Copy, Default)]
+pub struct HelmRunArgs {
+    /// Plan as for Helm's --no-hooks
+    #[arg(long)]
+    pub no_hooks: bool,
+    /// Plan as for Helm's --take-ownership
+    #[arg(long)]
+    pub take_ownership: bool,
+    /// Plan as for Helm's --force-replace, which is --force in Helm 3
+    #[arg(long, alias = "force")]
+    pub force_replace: bool,
 }
 
 #[derive(Clone)]
@@ -126,11 +156,24 @@ impl UpdateArgs {
         settings
     }
 
+    /// Whether the old side is named, so that no cluster is needed.
+    pub fn is_offline(&self) -> bool {
+        !self.from.is_empty() || self.base.is_some()
+    }
+
+    fn old_side(&self, base: Option<&Base>) -> Result<Side> {
+        let args = self.former.as_deref().unwrap_or(self);
+        let [chart, _] = args.rendering.charts();
+        let paths = if base.is_some() && self.from.is_empty() { &args.to } else { &self.from };
+        let side = Side { paths: paths.clone(), chart };
+        base.map_or(Ok(side.clone()), |base| base.side(side))
+    }
+
     /// What to read, with `--state` read already.
-    pub fn request(&self, inputs: &mut Inputs) -> Result<Request> {
+    fn request(&self, inputs: &mut Inputs, base: Option<&Base>) -> Result<Request> {
         input::check_pipes([&self.from, &self.to, &self.state].into_iter().flatten())?;
-        let [old, new] = self.rendering.charts();
-        let (old, new) = (Side { paths: self.from.clone(), chart: old }, Side { paths: self.to.clone(), chart: new });
+        let [_, chart] = self.rendering.charts();
+        let (old, new) = (self.old_side(base)?, Side { paths: self.to.clone(), chart });
         let catalog = self.kube_version.as_ref().map_or_else(Catalog::newest, |asked| Catalog::nearest(asked.minor));
         let mut request = Request::new(old, new, self.settings(), catalog);
         [request.state] = inputs.read([&self.state], request.settings.applier)?;
@@ -139,13 +182,24 @@ impl UpdateArgs {
         request.kustomize_flags = self.rendering.kustomize_flag.clone();
         (request.chooses_applier, request.show_secrets) =
             (self.with.is_none() && self.synced_by.is_none(), self.show_secrets);
+        request.live = self.live.clone();
         Ok(request)
     }
 
     /// Reads the sources. The inputs are what findings point into.
     pub fn read(&self) -> Result<(Update, Inputs)> {
         let mut inputs = Inputs::default();
-        let mut update = self.request(&mut inputs)?.read(&mut inputs)?;
+        ensure!(!self.to.is_empty(), "name the new version with --to");
+        let base = match (&self.checkout, &self.base, self.to.first()) {
+            (None, Some(revision), Some(near)) => Some(Arc::new(Base::find(revision, near)?)),
+            (shared, ..) => shared.clone(),
+        };
+        let shown = |text: &str| base.as_ref().map_or_else(|| text.into(), |base| base.shown(text));
+        let read = self.request(&mut inputs, base.as_deref()).and_then(|request| request.read(&mut inputs));
+        let mut update = read.map_err(|error| anyhow!(shown(&format!("{error:#}"))))?;
+        inputs.rename(shown);
+        update.skips_hooks = self.helm_run.no_hooks;
+        update.settings.add_helm_flags(self.helm_run.take_ownership, self.helm_run.force_replace);
         if update.new.is_empty() && !update.settings.applier.is_helm() && !update.settings.applier.is_controller() {
             let names: Vec<_> = self.to.iter().map(|path| path.display().to_string()).collect();
             bail!("{}: there is no object to apply", names.join(", "));
@@ -177,6 +231,10 @@ impl OutputArgs {
             FailOn::Warning => finding.severity != Severity::Note,
             FailOn::Never => false,
         };
-        if plan.findings.iter().any(fails) { Verdict::Failed } else { Verdict::Passed }
+        if plan.findings.iter().filter(|finding| finding.accepted.is_none()).any(fails) {
+            Verdict::Failed
+        } else {
+            Verdict::Passed
+        }
     }
 }

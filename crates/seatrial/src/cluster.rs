@@ -43,6 +43,11 @@ impl Session {
         if args.kube_version.is_none() {
             args.kube_version = parse_version(&format!("1.{}", live::minor(&client)?)).ok();
         }
+        let flags = [
+            ("--kubeconfig", cluster.kubeconfig.clone().map(Into::into)),
+            ("--kube-context", cluster.context.clone().map(Into::into)),
+        ];
+        args.live = Some(flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten().collect());
         let (update, inputs) = args.read()?;
         Ok(Session { client, update, inputs, unsaid })
     }

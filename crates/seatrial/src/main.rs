@@ -3,8 +3,10 @@
 mod args;
 mod cluster;
 mod commands;
+mod config;
 mod input;
 mod output;
+mod releases;
 mod sources;
 
 use std::process::ExitCode;

@@ -105,6 +105,12 @@ impl Settings {
         }
     }
 
+    /// Adds Helm's `--take-ownership`, and its `--force` (`--force-replace` in Helm 4).
+    pub fn add_helm_flags(&mut self, take_ownership: bool, force: bool) {
+        self.sync.takes_ownership |= take_ownership;
+        self.sync.force |= force && self.applier.is_helm();
+    }
+
     /// The name under which a server-side apply owns its fields.
     pub fn manager(&self) -> &str {
         match self.applier {

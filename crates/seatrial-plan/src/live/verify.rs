@@ -44,6 +44,7 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
         applier: forecast.applier(),
         minor: update.catalog.minor(),
         objects,
+        releases: Vec::new(),
         children: Vec::new(),
         findings,
         route: None,

@@ -51,6 +51,7 @@ impl Child {
             action: change.action,
             blocked: false,
             stages: Vec::new(),
+            hook: None,
             restarts: self.replaced_pods > 0,
             diverges: !change.divergence.is_empty(),
             result: change.after.clone(),

@@ -49,6 +49,6 @@ pub fn judge(mut update: Update, seen: &Observations) -> Rehearsed {
         study.children.iter().filter(|child| !(child.change.before.is_null() && child.change.after.is_null()));
     plan.children = existing.map(|child| child.planned(update.show_secrets)).collect();
     plan.findings.extend(findings);
-    plan.findings.sort_by_key(|finding| (finding.severity, finding.outcome));
+    plan.sort_findings();
     Rehearsed { plan, is_conclusive: study.doubt.is_none() }
 }

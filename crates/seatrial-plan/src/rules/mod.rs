@@ -70,6 +70,9 @@ rules! {
     foreign_object_deleted,
     fresh_install_fails,
     half_applied,
+    hook_deletes,
+    hook_fails,
+    hook_skipped,
     ignored_field,
     immutable_field,
     incompatible_schema,
@@ -77,6 +80,7 @@ rules! {
     invalid_after_merge,
     invalid_object,
     left_behind,
+    lookup_unanswered,
     lost_in_merge,
     misread_key,
     missing_namespace,
@@ -86,24 +90,26 @@ rules! {
     not_owned,
     not_readable,
     not_synced,
+    null_differs,
     operator_breaks,
     operator_destroys,
     operator_ignores,
     operator_refuses,
     operator_restarts,
     operator_unknown,
-    null_differs,
     order_differs,
     pods_restart,
     port_unmatched,
     pruned_field,
-    rehearsal_inconclusive,
     recreated,
+    regenerated_value,
+    rehearsal_inconclusive,
     replicas_dropped,
     replicas_reset,
     rollout_held,
     selector_unmatched,
     server_differs,
+    stale_acceptance,
     stale_config,
     stale_crd,
     stale_default,
@@ -130,6 +136,8 @@ impl Rule {
 
     /// The rule for what could not be checked.
     pub const NOT_CHECKED: &'static Rule = &not_checked::RULE;
+
+    pub(crate) const STALE_ACCEPTANCE: &'static Rule = &stale_acceptance::RULE;
 
     /// Makes a finding this rule's.
     pub fn raise(&self, mut finding: Finding) -> Finding {

@@ -25,5 +25,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         "If it should be this release's ({} in {}; see --release and --namespace), upgrade with --take-ownership. Otherwise rename it.",
         settings.release, settings.namespace
     );
+    if crate::hooks::was_left(forecast.update, change) {
+        let finding = refusal.finding(format!("Helm will refuse to take over {}, which was a hook", change.id));
+        return Some(finding.label("left by the old version").fix("Upgrade with --take-ownership, or delete it first."));
+    }
     Some(refusal.finding(format!("Helm will refuse to take over {}", change.id)).label("exists already").fix(fix))
 }

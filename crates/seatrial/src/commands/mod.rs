@@ -3,6 +3,7 @@
 mod apply;
 mod explain;
 mod generate;
+mod helm;
 mod plan;
 mod profile;
 mod rehearse;
@@ -22,6 +23,9 @@ pub enum Command {
     Apply(Box<apply::ApplyArgs>),
     /// Say whether the cluster is what the manifests declare
     Verify(Box<verify::VerifyArgs>),
+    /// The Helm plugin
+    #[command(subcommand)]
+    Helm(helm::HelmCommand),
     /// Describe a rule, or list them all
     Explain(explain::ExplainArgs),
     /// List, show or check operator profiles
@@ -46,6 +50,7 @@ impl Command {
             Command::RehearsalWorker => seatrial_cluster::rehearsal::serve().map(|()| Verdict::Passed),
             Command::Apply(args) => args.run(),
             Command::Verify(args) => args.run(),
+            Command::Helm(command) => command.run(),
             Command::Explain(args) => args.run(),
             Command::Profile(command) => command.run(),
             Command::Generate(args) => args.run(),

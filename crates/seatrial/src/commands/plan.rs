@@ -1,9 +1,14 @@
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use seatrial_plan::{Acceptance, Plan};
 
 use super::Verdict;
 use crate::args::{OutputArgs, UpdateArgs};
 use crate::cluster::{ClusterArgs, Session};
-use crate::output;
+use crate::config::{self, Config};
+use crate::input::Inputs;
+use crate::{output, releases};
 
 #[derive(clap::Args)]
 pub struct PlanArgs {
@@ -11,6 +16,11 @@ pub struct PlanArgs {
     update: UpdateArgs,
     #[command(flatten)]
     cluster: ClusterArgs,
+    /// The releases to plan without --to, and the findings to accept [default without --to: the nearest seatrial.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    helm_run: crate::args::HelmRunArgs,
     /// Against a cluster, ask the server for no dry run
     #[arg(long)]
     no_dry_run: bool,
@@ -19,15 +29,30 @@ pub struct PlanArgs {
 }
 
 impl PlanArgs {
-    pub fn run(self) -> Result<Verdict> {
-        let (plan, inputs) = if self.update.from.is_empty() {
-            let session = Session::open(&self.update, &self.cluster)?;
-            (session.plan(!self.no_dry_run)?, session.inputs)
+    pub fn run(mut self) -> Result<Verdict> {
+        self.update.helm_run = self.helm_run;
+        let (plan, inputs, failed) = if self.update.to.is_empty() {
+            let file = self.config.clone().or_else(config::find);
+            let file = file.context("name the new version with --to, or list the releases in seatrial.toml")?;
+            releases::plan(&file, &self.update, |release| self.plan(release))?
         } else {
-            let (update, inputs) = self.update.read()?;
-            (seatrial_plan::plan(update), inputs)
+            let accepted = self.config.as_ref().map(|file| Config::read(file, "".as_ref())).transpose()?;
+            let (mut plan, inputs) = self.plan(&self.update)?;
+            let is_for_it = |it: &&Acceptance| it.release.is_none() || it.release == self.update.release;
+            accepted.iter().flat_map(|config| &config.accepted).filter(is_for_it).for_each(|it| plan.accept(it, false));
+            (plan, inputs, Vec::new())
         };
         output::report(&plan, &inputs, &self.output)?;
+        ensure!(failed.is_empty(), "{} could not be planned", failed.join(", "));
         Ok(self.output.verdict(&plan))
+    }
+
+    fn plan(&self, update: &UpdateArgs) -> Result<(Plan, Inputs)> {
+        if update.is_offline() {
+            let (update, inputs) = update.read()?;
+            return Ok((seatrial_plan::plan(update), inputs));
+        }
+        let session = Session::open(update, &self.cluster)?;
+        Ok((session.plan(!self.no_dry_run)?, session.inputs))
     }
 }

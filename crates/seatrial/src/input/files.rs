@@ -76,6 +76,11 @@ fn is_stdin(source: &Path) -> bool {
 
 /// A file, standard input, or the YAML and JSON files below a folder in name order.
 pub fn load(source: &Path) -> Result<Vec<SourceFile>> {
+    load_except(source, |_| false)
+}
+
+/// As `load`, without the folders that `is_apart` picks.
+pub fn load_except(source: &Path, mut is_apart: impl FnMut(&Path) -> bool) -> Result<Vec<SourceFile>> {
     if is_stdin(source) {
         return Ok(vec![read("<stdin>".into(), Ok(std::io::stdin().lock()))?]);
     }
@@ -84,11 +89,10 @@ pub fn load(source: &Path) -> Result<Vec<SourceFile>> {
         return Ok(vec![open(source)?]);
     }
     let mut paths = Vec::new();
-    for entry in walkdir::WalkDir::new(source)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git")
+    for entry in
+        walkdir::WalkDir::new(source).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
+            entry.file_name() != ".git" && !(entry.file_type().is_dir() && is_apart(entry.path()))
+        })
     {
         let entry = entry.with_context(|| format!("cannot read the folder {}", source.display()))?;
         let extension = entry.path().extension().unwrap_or_default();

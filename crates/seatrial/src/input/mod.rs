@@ -21,7 +21,7 @@ use seatrial_plan::{Finding, Outcome, Rule, Severity};
 use crate::sources::Chart;
 
 pub use controller::synced_by;
-pub use files::{Rendered, SourceFile, check_pipes, load};
+pub use files::{Rendered, SourceFile, check_pipes, load, load_except};
 pub use manifests::Parsed;
 pub use profiles::{ProfileArgs, load_profiles};
 
@@ -74,6 +74,21 @@ impl Inputs {
         let mut manifests = Vec::new();
         parsed.0.into_iter().for_each(|file| self.register(file, &mut manifests));
         manifests
+    }
+
+    /// Takes in another release's inputs, and says by how much their origins move.
+    pub fn absorb(&mut self, other: Inputs) -> usize {
+        let (files, documents, origins) = (self.files.len(), self.documents.len(), self.origins.len());
+        self.files.extend(other.files);
+        self.documents.extend(other.documents.into_iter().map(|it| Document { file: it.file + files, ..it }));
+        self.origins.extend(other.origins.into_iter().map(|it| Origin { document: it.document + documents, ..it }));
+        origins
+    }
+
+    /// Renames files. A renamed one is not the user's to mend, and so is not reported as skipped.
+    pub fn rename(&mut self, name_for: impl Fn(&str) -> String) {
+        self.files.iter_mut().for_each(|file| file.name = name_for(&file.name));
+        self.skipped.retain(|name| name_for(name) == *name);
     }
 
     fn register(&mut self, parsed: manifests::ParsedFile, manifests: &mut Vec<Manifest>) {

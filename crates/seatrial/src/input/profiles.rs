@@ -12,7 +12,7 @@ use super::files;
 pub struct ProfileArgs {
     /// An operator profile of your own, or a folder of them; repeatable
     #[arg(long = "profile", value_name = "PATH")]
-    profiles: Vec<PathBuf>,
+    pub profiles: Vec<PathBuf>,
 }
 
 impl ProfileArgs {

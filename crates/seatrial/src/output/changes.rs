@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use seatrial_model::compare::Difference;
 use seatrial_model::{Path, Step, Value};
-use seatrial_plan::{Action, HIDDEN, Plan, PlannedObject};
+use seatrial_plan::{Action, HIDDEN, Plan, PlannedObject, PlannedRelease};
 use similar::{ChangeTag, TextDiff};
 
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW, printable, shortened};
@@ -23,9 +23,19 @@ fn same(edit: &Difference) -> Same<'_> {
 }
 
 pub fn render(plan: &Plan, verbose: bool) -> String {
+    if !plan.releases.is_empty() {
+        return plan.releases.iter().map(|release| of_release(plan, release, verbose)).collect();
+    }
     let by_operator = section(&plan.children, verbose);
     let heading = if by_operator.is_empty() { String::new() } else { format!("  {DIM}by the operator:{DIM:#}\n") };
     section(&plan.objects, verbose) + &heading + &by_operator
+}
+
+fn of_release(plan: &Plan, release: &PlannedRelease, verbose: bool) -> String {
+    let changes = section(plan.objects.get(release.objects.clone()).unwrap_or_default(), verbose);
+    let (name, applier, minor) = (printable(&release.name), release.applier.name(), release.minor);
+    let end = if changes.is_empty() { " no change" } else { "" };
+    format!("  {BOLD}release {name}{BOLD:#} {DIM}({applier}, Kubernetes 1.{minor}):{end}{DIM:#}\n{changes}")
 }
 
 fn section(objects: &[PlannedObject], verbose: bool) -> String {
@@ -59,9 +69,10 @@ fn section(objects: &[PlannedObject], verbose: bool) -> String {
 }
 
 fn entry(object: &PlannedObject, edits: &[&Difference], verbose: bool) -> String {
+    let as_hook = object.hook.as_ref().map(|events| format!(" runs as a hook: {}", printable(&events.join(", "))));
     let (colour, sign, remark) = match object.action {
         _ if object.blocked => return String::new(),
-        Action::Create => (GREEN, '+', ""),
+        Action::Create => as_hook.as_deref().map_or((GREEN, '+', ""), |remark| (DIM, '>', remark)),
         Action::Delete => (RED, '-', ""),
         Action::Reject => (RED, '!', " is refused"),
         Action::Leave => (DIM, '=', " is left behind"),

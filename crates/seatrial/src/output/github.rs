@@ -30,7 +30,10 @@ pub fn annotations(plan: &Plan, inputs: &Inputs) -> String {
     let mut text = String::new();
     for (severity, command) in [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")]
     {
-        let findings = plan.findings.iter().filter(|finding| finding.severity == severity);
+        let findings = plan
+            .findings
+            .iter()
+            .filter(|finding| severity == if finding.accepted.is_some() { Severity::Note } else { finding.severity });
         text.extend(findings.take(PER_SEVERITY).map(|finding| annotation(command, finding)));
     }
     text

@@ -22,6 +22,9 @@ struct Report<'a> {
     applier: &'a str,
     /// The minor that was modelled, such as `1.34`.
     kube_version: String,
+    /// The releases of a seatrial.toml. `applier` and `kubeVersion` above are then the first one's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    releases: Vec<Release<'a>>,
     /// Every object of either side.
     objects: Vec<Object<'a>>,
     /// The objects that an operator made in a rehearsal.
@@ -69,6 +72,14 @@ struct Reference<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Release<'a> {
+    name: &'a str,
+    applier: &'a str,
+    kube_version: String,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Object<'a> {
     #[serde(flatten)]
     reference: Reference<'a>,
@@ -81,6 +92,12 @@ struct Object<'a> {
     restarts: bool,
     /// Whether it ends up different from a fresh install.
     diverges: bool,
+    /// Present for a Helm hook: the events at which this update runs it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook: Option<Vec<&'a str>>,
+    /// Its release in seatrial.toml.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    release: Option<&'a str>,
     /// The object as a GET would return it afterwards, or null if it will not exist.
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     result: &'a Value,
@@ -103,6 +120,12 @@ struct Finding<'a> {
     fix: &'a str,
     #[schemars(extend("enum" = ["model", "server", "profile", "rehearsal"]))]
     evidence: &'a str,
+    /// The reason for which it is accepted. It then does not count towards the exit status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'a str>,
+    /// Its release in seatrial.toml.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    release: Option<&'a str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -141,12 +164,14 @@ fn route(route: &seatrial_plan::route::Route) -> Route<'_> {
 }
 
 pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
-    let mut objects = plan.objects.iter().chain(&plan.children).map(|object| Object {
+    let mut objects = plan.objects.iter().chain(&plan.children).enumerate().map(|(position, object)| Object {
         reference: reference(&object.api_version, &object.id),
         action: object.action.name(),
         blocked: object.blocked,
         restarts: object.restarts,
         diverges: object.diverges,
+        hook: object.hook.as_ref().map(|events| events.iter().map(|event| &**event).collect()),
+        release: plan.release_of(position),
         result: &object.result,
     });
     let findings = plan.findings.par_iter().map(|finding| Finding {
@@ -163,8 +188,16 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         message: format!("{}. {}", finding.message, finding.why).trim_end().into(),
         fix: &finding.fix,
         evidence: finding.evidence.name(),
+        accepted: finding.accepted.as_deref(),
+        release: finding.release.as_deref(),
+    });
+    let releases = plan.releases.iter().map(|release| Release {
+        name: &release.name,
+        applier: release.applier.name(),
+        kube_version: format!("1.{}", release.minor),
     });
     let report = Report {
+        releases: releases.collect(),
         schema_version: SCHEMA_VERSION,
         applier: plan.applier.name(),
         kube_version: format!("1.{}", plan.minor),

@@ -41,6 +41,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
 }
 
 fn verdict(findings: &[Finding]) -> String {
+    let (accepted, findings): (Vec<&Finding>, Vec<_>) = findings.iter().partition(|finding| finding.accepted.is_some());
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     let headline = match findings.first().map(|worst| (worst.severity, worst.outcome)) {
         Some((Severity::Error, Outcome::Destroys)) => "❌ This update destroys something",
@@ -50,12 +51,14 @@ fn verdict(findings: &[Finding]) -> String {
         _ if findings.iter().any(|finding| finding.outcome == Outcome::Unknown) => {
             "❔ No problem found, but not everything could be checked"
         }
+        _ if !accepted.is_empty() => "✅ No problem found but those accepted",
         _ => "✅ No problem found",
     };
     let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
         let plural = if count(severity) == 1 { "" } else { "s" };
         (count(severity) > 0).then(|| format!("{} {}{plural}", count(severity), severity.name()))
     });
+    let counts = counts.chain((!accepted.is_empty()).then(|| format!("{} accepted", accepted.len())));
     match counts.collect::<Vec<_>>().join(", ") {
         counts if counts.is_empty() => headline.into(),
         counts => format!("{headline}: {counts}"),
@@ -63,8 +66,10 @@ fn verdict(findings: &[Finding]) -> String {
 }
 
 fn summary(finding: &Finding) -> String {
+    let accepted = if finding.accepted.is_some() { "accepted " } else { "" };
+    let release = finding.release.as_ref().map(|name| format!(" in {}", as_html(&printable(name)))).unwrap_or_default();
     format!(
-        "<b>{}</b>: {}",
+        "<b>{accepted}{}</b>{release}: {}",
         finding.severity.name(),
         as_html(&printable(&shortened(&finding.message, LONGEST_SUMMARY)))
     )

@@ -38,7 +38,10 @@ pub fn report(plan: &Plan, inputs: &Inputs, args: &OutputArgs) -> Result<()> {
 /// A finding as plain text, for a format that gives its place separately.
 fn in_full(finding: &Finding) -> String {
     let fix = if finding.fix.is_empty() { String::new() } else { format!("Fix: {}", finding.fix) };
-    let parts = [style::printable(&finding.message) + ".", finding.why.clone(), fix];
+    let labelled =
+        |label: &str, text: &Option<String>| text.as_ref().map(|text| format!("{label}: {text}")).unwrap_or_default();
+    let (release, accepted) = (labelled("Release", &finding.release), labelled("Accepted", &finding.accepted));
+    let parts = [style::printable(&finding.message) + ".", finding.why.clone(), fix, release, accepted];
     parts.iter().filter(|part| !part.is_empty()).map(|part| style::printable_lines(part)).collect::<Vec<_>>().join("\n")
 }
 

@@ -67,8 +67,9 @@ fn result(finding: &Finding, mut location: Value) -> Value {
     }
     let object = object.map(|id| format!("{}/{}/{}/{}", id.group, id.kind, id.namespace, id.name));
     let path = finding.path.as_ref().map(ToString::to_string);
-    let identity = format!("{} {} {}", finding.rule, object.unwrap_or_default(), path.unwrap_or_default());
-    json!({
+    let release = finding.release.as_deref().unwrap_or("");
+    let identity = format!("{} {} {} {release}", finding.rule, object.unwrap_or_default(), path.unwrap_or_default());
+    let mut result = json!({
         "ruleId": finding.rule,
         "level": finding.severity.name(),
         // SARIF reads `[text](target)` as a link, even in plain text.
@@ -76,7 +77,12 @@ fn result(finding: &Finding, mut location: Value) -> Value {
         "locations": [location],
         "partialFingerprints": {"objectAndField/v1": printable(identity.trim_end())},
         "properties": {"outcome": finding.outcome.name(), "evidence": finding.evidence.name()},
-    })
+    });
+    if let Some(reason) = &finding.accepted {
+        result["suppressions"] =
+            json!([{"kind": "external", "status": "accepted", "justification": printable(reason)}]);
+    }
+    result
 }
 
 /// A single brace starts a placeholder in any SARIF message.

@@ -31,8 +31,9 @@ pub(super) fn fold_notes(findings: &[Finding], verbose: bool) -> (Vec<&Finding>,
     let (mut shown, mut folded) = (Vec::new(), Vec::new());
     for finding in findings {
         let count = notes.entry(finding.rule).or_default();
-        *count += usize::from(finding.severity == Severity::Note);
-        if verbose || *count <= NOTES_PER_RULE {
+        let can_fold = finding.severity == Severity::Note && finding.accepted.is_none();
+        *count += usize::from(can_fold);
+        if verbose || !can_fold || *count <= NOTES_PER_RULE {
             shown.push(finding);
         } else if *count == NOTES_PER_RULE + 1 {
             folded.push(finding.rule);
@@ -54,6 +55,11 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
+    let level = if finding.accepted.is_some() {
+        Level::HELP.with_name(format!("accepted {}", finding.severity.name()))
+    } else {
+        level
+    };
     let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
     let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
     if let Some(at) = at.as_ref().filter(|at| at.line.is_none()) {
@@ -70,8 +76,9 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
                 .annotation(mark),
         );
     }
-    for (name, body) in [("why", &finding.why), ("fix", &finding.fix)].into_iter().filter(|(_, body)| !body.is_empty())
-    {
+    let [release, accepted] = [&finding.release, &finding.accepted].map(|text| text.as_deref().unwrap_or(""));
+    let parts = [("release", release), ("why", &finding.why), ("fix", &finding.fix), ("accepted", accepted)];
+    for (name, body) in parts.into_iter().filter(|(_, body)| !body.is_empty()) {
         group = group.element(Level::NOTE.with_name(name).message(wrapped(&printable_lines(body))));
     }
     Renderer::styled().term_width(200).render(&[group]) + "\n\n"
@@ -105,7 +112,9 @@ pub(super) fn totals(plan: &Plan) -> String {
         return super::route::verdict(plan);
     }
     let count = |counts: &dyn Fn(&PlannedObject) -> bool| plan.objects.iter().filter(|object| counts(object)).count();
-    let with = |action: Action| count(&|object| object.action == action && !object.blocked);
+    let is_plain_hook = |object: &PlannedObject| object.hook.is_some() && object.action != Action::Reject;
+    let with = |action: Action| count(&|object| object.action == action && !object.blocked && !is_plain_hook(object));
+    let hooks = count(&|object| object.hook.is_some() && object.action == Action::Create);
     let sentence = |parts: &[(usize, &str)]| {
         let present: Vec<String> =
             parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
@@ -116,6 +125,7 @@ pub(super) fn totals(plan: &Plan) -> String {
         (with(Action::Create), "to create"),
         (with(Action::Update), "to update"),
         (with(Action::Delete), "to delete"),
+        (hooks, if hooks == 1 { "hook to run" } else { "hooks to run" }),
         (with(Action::Leave), "left behind"),
         (count(&|object| object.blocked), "not reached"),
         (with(Action::Unchanged), "unchanged"),
@@ -127,5 +137,10 @@ pub(super) fn totals(plan: &Plan) -> String {
         (restarting, if restarting == 1 { "restarts" } else { "restart" }),
     ]);
     let actions = if actions.is_empty() { " no objects." } else { &actions };
-    format!("{BOLD}Plan{BOLD:#} ({}, Kubernetes 1.{}):{actions}{effects}\n", plan.applier.name(), plan.minor)
+    let accepted = sentence(&[(plan.findings.iter().filter(|finding| finding.accepted.is_some()).count(), "accepted")]);
+    let scope = match plan.releases.len() {
+        0 | 1 => format!("{}, Kubernetes 1.{}", plan.applier.name(), plan.minor),
+        releases => format!("{releases} releases"),
+    };
+    format!("{BOLD}Plan{BOLD:#} ({scope}):{actions}{effects}{accepted}\n")
 }

@@ -3,11 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{ChartOptions, Values};
+use super::{ChartOptions, Reuse, Values};
 
 /// Helm's flags hold for both sides. A `--from-` flag stands in for its namesake on the old side.
 #[derive(clap::Args, Clone, Default)]
-#[command(next_help_heading = "Charts and kustomizations")]
 pub struct RenderArgs {
     /// A values file, as in Helm; repeatable
     #[arg(long, value_name = "FILE", value_delimiter = ',')]
@@ -55,6 +54,16 @@ pub struct RenderArgs {
     /// A flag for `helm pull`, such as --plain-http; repeatable
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     pub pull_flag: Vec<OsString>,
+    /// A flag for `helm template`, such as --post-renderer=PATH; repeatable
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub template_flag: Vec<String>,
+    /// Against a cluster, keep the release's values as Helm does; --reset-values and --reset-then-reuse-values work too
+    #[arg(long)]
+    pub reuse_values: bool,
+    #[arg(long, hide = true)]
+    pub reset_values: bool,
+    #[arg(long, hide = true)]
+    pub reset_then_reuse_values: bool,
     /// More API versions for a chart's .Capabilities, each `group/version` or `group/version/Kind`
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub api_versions: Vec<String>,
@@ -80,12 +89,21 @@ impl RenderArgs {
         }
         old.files = if self.from_values.is_empty() { &self.values } else { &self.from_values }.clone();
         new.files = [&self.values[..], &self.to_values].concat();
+        let reuse = match self {
+            RenderArgs { reset_values: true, .. } => Reuse::Nothing,
+            RenderArgs { reuse_values: true, .. } => Reuse::ValuesAndDefaults,
+            RenderArgs { reset_then_reuse_values: true, .. } => Reuse::Values,
+            _ => Reuse::UnlessGiven,
+        };
         let old_version = self.from_version.clone().or_else(|| self.version.clone());
         [(old, old_version), (new, self.version.clone())].map(|(values, version)| ChartOptions {
             version,
             repo: self.repo.clone(),
             fetch_flags: self.pull_flag.clone(),
+            template_flags: self.template_flag.clone(),
             values,
+            reuse,
+            spare_charts: None,
         })
     }
 }

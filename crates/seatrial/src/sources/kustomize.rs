@@ -1,9 +1,11 @@
 //! Builds a kustomization with the user's `kustomize` or `kubectl`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
+use seatrial_model::yaml;
 
 use super::program;
 use super::redact::Redactor;
@@ -15,6 +17,22 @@ const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kusto
 pub fn file_of(source: &Path) -> Option<PathBuf> {
     let named = FILE_NAMES.iter().any(|name| source.ends_with(name)).then(|| source.to_owned());
     named.into_iter().chain(FILE_NAMES.map(|name| source.join(name))).find(|file| file.is_file())
+}
+
+/// Those that are neither components nor built into another.
+pub fn outermost(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let (mut due, mut used) = (files.clone(), BTreeSet::new());
+    while let Some(file) = due.pop() {
+        let text = std::fs::read_to_string(&file).unwrap_or_default();
+        for kustomization in yaml::documents(&text).into_iter().flat_map(|range| yaml::parse(&text[range])) {
+            used.extend(file.canonicalize().ok().filter(|_| kustomization["kind"].text() == "Component"));
+            let entries = ["resources", "bases", "components"].iter().flat_map(|field| kustomization[field].items());
+            let inner = entries.filter_map(|entry| file_of(&file.with_file_name(entry.text()))?.canonicalize().ok());
+            due.extend(inner.filter(|inner| used.insert(inner.clone())));
+        }
+    }
+    files.retain(|file| file.canonicalize().is_ok_and(|file| !used.contains(&file)));
+    files
 }
 
 pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<SourceFile>> {

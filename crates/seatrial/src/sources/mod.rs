@@ -2,6 +2,7 @@
 
 mod args;
 mod chart;
+mod git;
 mod kustomize;
 pub mod program;
 mod redact;
@@ -11,7 +12,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 pub use args::RenderArgs;
-pub use chart::{Chart, ChartOptions, Helm, Values};
+pub use chart::{Chart, ChartOptions, Helm, Reuse, Values};
+pub use git::Base;
 use seatrial_model::Catalog;
 use seatrial_model::apply::{Manifest, Settings};
 use seatrial_plan::{Rendering, Update};
@@ -69,11 +71,14 @@ impl Request {
     pub fn read(mut self, inputs: &mut Inputs) -> Result<Update> {
         Values::read_pipes([&mut self.old.chart.values, &mut self.new.chart.values])?;
         let (old_chart, new_chart) = (self.old.take_chart()?, self.new.take_chart()?);
+        let has_values = [&self.old, &self.new].iter().any(|side| side.chart.values != Values::default());
         ensure!(
-            old_chart.is_some()
-                || new_chart.is_some()
-                || self.old.chart == Default::default() && self.new.chart == Default::default(),
-            "values and versions are for charts, and neither side is one: a chart's folder has a Chart.yaml"
+            old_chart.is_some() || new_chart.is_some() || !has_values,
+            "values are for charts, and neither side is one: a chart's folder has a Chart.yaml"
+        );
+        ensure!(
+            self.live.is_some() || !matches!(self.new.chart.reuse, Reuse::Values | Reuse::ValuesAndDefaults),
+            "the values to reuse are on the cluster; offline, name them with --values"
         );
         let named = Some(self.settings.applier).filter(|_| !self.chooses_applier);
         let open = |source: &Option<PathBuf>, side: &Side| {
@@ -88,10 +93,17 @@ impl Request {
             version.and(chart).map(Some)
         };
         let (old_chart, new_chart) = program::both(|| open(&old_chart, &self.old), || open(&new_chart, &self.new));
-        let (old_chart, new_chart) = (old_chart?, new_chart?);
+        let (old_chart, mut new_chart) = (old_chart?, new_chart?);
         if let Some(chart) = new_chart.as_ref().filter(|_| self.chooses_applier) {
             self.settings.applier = chart.helm.applier()?;
             inputs.choice = Some(format!("the source is a chart and the installed Helm is {}", chart.helm.version()?));
+        }
+
+        let mut is_installed = None;
+        if let Some((chart, flags)) =
+            new_chart.as_mut().zip(self.live.as_ref()).filter(|_| self.settings.applier.is_helm())
+        {
+            is_installed = Some(chart.follow_release(&self.settings, flags, self.new.chart.reuse)?);
         }
 
         let (old, new) = program::both(|| self.parse(&self.old), || self.parse(&self.new));
@@ -105,6 +117,7 @@ impl Request {
                 api_versions: &self.api_versions,
                 state: &self.state,
                 live: self.live.as_deref(),
+                is_installed,
                 show_secrets: self.show_secrets,
             };
             let (installed, upgrade) = release.render(old_chart.as_ref(), &old, new_chart.as_ref())?;
@@ -124,10 +137,29 @@ impl Request {
     fn parse(&self, side: &Side) -> Result<Parsed> {
         let mut files = Vec::new();
         for source in &side.paths {
-            files.extend(match kustomize::file_of(source) {
-                Some(file) => kustomize::build(&file, &self.kustomize_flags, self.show_secrets)?,
-                None => input::load(source)?,
-            });
+            let (mut kustomizations, mut charts) = (Vec::from_iter(kustomize::file_of(source)), Vec::new());
+            if kustomizations.is_empty() {
+                // Patches and templates are no manifests, so a folder's kustomizations and charts are not read as files.
+                files.extend(input::load_except(source, |folder| {
+                    let (kustomization, chart) =
+                        (kustomize::file_of(folder), Some(folder.join("Chart.yaml")).filter(|file| file.is_file()));
+                    let is_apart = kustomization.is_some() || chart.is_some();
+                    charts.extend(chart.filter(|_| kustomization.is_none()));
+                    kustomizations.extend(kustomization);
+                    is_apart
+                })?);
+                kustomizations = kustomize::outermost(kustomizations);
+            }
+            for file in kustomizations {
+                files.extend(kustomize::build(&file, &self.kustomize_flags, self.show_secrets)?);
+            }
+            // It is read, and so reported as skipped.
+            for chart in charts {
+                files.extend(input::load(&chart)?.into_iter().map(|mut file| {
+                    file.found_in_folder = true;
+                    file
+                }));
+            }
         }
         Parsed::of(files, self.settings.applier)
     }

@@ -40,3 +40,16 @@ pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() 
         (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
     })
 }
+
+/// Threads for work that waits on other programs.
+pub fn waiting_pool() -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(2 * rayon::current_num_threads()).build()?)
+}
+
+/// A temporary folder that only the user can read, since what is copied there may hold Secrets.
+pub fn scratch() -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("seatrial-").tempdir().context("cannot make a temporary folder")
+}

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bad_input;
+mod charts;
 mod consequences;
 mod crds;
 mod formats;
@@ -14,5 +15,6 @@ mod reading;
 mod recorded;
 mod rehearse;
 mod report;
+mod repository;
 mod secrets;
 mod support;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use seatrial_model::yaml;
+use seatrial_model::{Value, yaml};
 
 /// Helm refuses a chart with a larger file, and a larger archive.
 const LARGEST_FILE: u64 = 5 << 20;
@@ -59,13 +59,33 @@ impl Contents {
     }
 
     /// One of the chart's own YAML files, or null.
-    pub fn yaml(&self, name: &str) -> seatrial_model::Value {
+    pub fn yaml(&self, name: &str) -> Value {
         let text = self.files.get(name).map_or("", |text| text);
         yaml::documents(text)
             .into_iter()
             .flat_map(|range| yaml::parse(&text[range]))
             .find(|it| !it.is_null())
             .unwrap_or_default()
+    }
+
+    /// The dependencies that the chart declares, each at its locked version if it has one.
+    pub fn dependencies(&self) -> Vec<Value> {
+        let listed = |names: [&str; 2]| names.map(|name| self.yaml(name)["dependencies"].items().to_vec()).concat();
+        let (mut declared, locked) =
+            (listed(["Chart.yaml", "requirements.yaml"]), listed(["Chart.lock", "requirements.lock"]));
+        for (dependency, lock) in declared.iter_mut().zip(&locked) {
+            let is_range = semver::Version::parse(dependency["version"].text().trim_start_matches('v')).is_err();
+            if is_range && dependency["name"] == lock["name"] {
+                dependency.set("version", lock["version"].clone());
+            }
+        }
+        declared
+    }
+
+    pub fn missing_dependencies(&self) -> Vec<Value> {
+        let is_there =
+            |name: &str| self.subcharts.iter().any(|chart| chart.names.first().is_some_and(|own| own == name));
+        self.dependencies().into_iter().filter(|dependency| !is_there(dependency["name"].text())).collect()
     }
 
     /// The path and text of the file that Helm calls `top/charts/alias/templates/x.yaml`.

@@ -1,6 +1,7 @@
 //! Charts, rendered by the user's own Helm.
 
 mod contents;
+mod dependencies;
 mod habits;
 mod helm;
 mod release;
@@ -14,7 +15,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 pub use helm::Helm;
 pub(super) use release::Release;
-pub use values::Values;
+use seatrial_model::apply::Settings;
+pub use values::{Reuse, Values};
 
 use self::contents::Contents;
 use self::habits::Habits;
@@ -27,7 +29,12 @@ pub struct ChartOptions {
     pub repo: Option<String>,
     /// More flags for `helm pull`, such as `--plain-http`.
     pub fetch_flags: Vec<OsString>,
+    /// Flags that `helm template` and `helm upgrade` share, such as `--post-renderer`.
+    pub template_flags: Vec<String>,
     pub values: Values,
+    pub reuse: Reuse,
+    /// Another copy of the chart, whose `charts/` may hold the dependencies that this one lacks.
+    pub spare_charts: Option<PathBuf>,
 }
 
 /// A chart on disk, with its values.
@@ -39,7 +46,8 @@ pub struct Chart {
     path: PathBuf,
     contents: Contents,
     habits: Habits,
-    /// Holds the archive that a reference was resolved to, so that what is applied is what was planned.
+    template_flags: Vec<String>,
+    /// Holds what was fetched, so that what is applied is what was planned.
     _download: Option<tempfile::TempDir>,
 }
 
@@ -60,25 +68,60 @@ pub fn is_chart(source: &Path, options: &ChartOptions) -> bool {
 impl Chart {
     pub fn open(source: &Path, options: &ChartOptions, helm: &'static Helm) -> Result<Chart> {
         let name = source.display().to_string().trim_end_matches(['/', '\\']).to_string();
-        let (path, download) = match source.exists() {
+        let (mut path, mut download) = match source.exists() {
             true => (std::path::absolute(source)?, None),
             false => {
-                let folder = tempfile::tempdir()?;
+                let folder = program::scratch()?;
                 let archive = pull(source, options, helm, folder.path())
                     .with_context(|| format!("{name} is no file or folder, and Helm cannot fetch it as a chart"))?;
                 (archive, Some(folder))
             }
         };
-        let contents = Contents::read(&path)?;
+        let mut contents = Contents::read(&path)?;
+        if path.is_dir() && !contents.missing_dependencies().is_empty() {
+            let copy = download.insert(program::scratch()?).path().join("chart");
+            dependencies::complete(&path, &copy, options, helm, 0).with_context(|| name.clone())?;
+            (contents, path) = (Contents::read(&copy)?, copy);
+        }
         let values = options.values.clone();
         let given: Vec<String> = values.texts().chain(values.sets.iter().map(|(_, text)| text.clone())).collect();
         let habits = Habits::of(contents.texts().into_iter().chain(given.iter().map(String::as_str)));
-        Ok(Chart { helm, values, name, path, contents, habits, _download: download })
+        Ok(Chart {
+            helm,
+            values,
+            name,
+            path,
+            contents,
+            habits,
+            template_flags: options.template_flags.clone(),
+            _download: download,
+        })
+    }
+
+    /// Takes over the installed release's values where `helm upgrade` would, and says whether there is a release.
+    pub(super) fn follow_release(
+        &mut self,
+        settings: &Settings,
+        cluster_flags: &[OsString],
+        reuse: Reuse,
+    ) -> Result<bool> {
+        let mut command = self.helm.command();
+        command.args(["get", "values", "--output=json"]).args((reuse == Reuse::ValuesAndDefaults).then_some("--all"));
+        command.arg(format!("--namespace={}", settings.namespace)).args(cluster_flags).args(["--", &settings.release]);
+        match program::run(&mut command, &[]) {
+            Ok(previous) => self.values.reuse(previous, reuse).map(|()| true),
+            Err(error) if error.to_string().contains("release: not found") => Ok(false),
+            Err(error) => Err(error.context(format!("Helm cannot read the release {}", settings.release))),
+        }
     }
 
     /// The chart and its values, as `helm upgrade RELEASE` takes them. `values.piped` goes to its standard input.
     pub fn arguments(&self) -> Vec<OsString> {
-        [self.path.clone().into()].into_iter().chain(self.values.arguments()).collect()
+        [self.path.clone().into()]
+            .into_iter()
+            .chain(self.values.arguments())
+            .chain(self.template_flags.iter().map(Into::into))
+            .collect()
     }
 }
 

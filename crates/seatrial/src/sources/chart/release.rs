@@ -21,6 +21,8 @@ pub struct Release<'a> {
     pub api_versions: &'a [String],
     pub state: &'a [Manifest],
     pub live: Option<&'a [OsString]>,
+    /// Whether the release exists, where the cluster was asked.
+    pub is_installed: Option<bool>,
     pub show_secrets: bool,
 }
 
@@ -47,7 +49,7 @@ impl Release<'_> {
         new: Option<&Chart>,
     ) -> Result<(Parsed, Upgrade)> {
         let holding = Holding::default();
-        let is_upgrade = old.is_some() || !installed.is_empty();
+        let is_upgrade = self.is_installed.unwrap_or(old.is_some() || !installed.is_empty());
         let old_side = || {
             let parsed = old.map(|chart| self.install(chart)).transpose().map(Option::unwrap_or_default);
             let rendered = parsed.iter().flat_map(|(parsed, _)| parsed.manifests());
@@ -60,7 +62,9 @@ impl Release<'_> {
             anyhow::Ok(parsed)
         };
         let new_side = || match new {
-            Some(chart) if is_upgrade => self.upgrade(chart, &holding),
+            Some(chart) if is_upgrade || self.live.is_some() => {
+                self.compared(chart, &self.occasion(&holding, is_upgrade))
+            }
             Some(chart) => self.install(chart).map(|(parsed, missed)| Upgrade { parsed, missed, volatile: Vec::new() }),
             None => Ok(Upgrade::default()),
         };
@@ -141,8 +145,9 @@ impl Release<'_> {
         }
     }
 
-    fn upgrade(&self, chart: &Chart, holding: &Holding) -> Result<Upgrade> {
-        let render = || chart.render(&self.occasion(holding, true));
+    /// Renders twice where the two may differ.
+    fn compared(&self, chart: &Chart, occasion: &Occasion<'_>) -> Result<Upgrade> {
+        let render = || chart.render(occasion);
         let (mut second, first) = program::both(|| chart.habits.is_random.then(render), render);
         let mut first = first?;
         if let Some(wait) = volatile::wait_for_clock(&first.files).filter(|_| chart.habits.reads_clock) {

@@ -13,8 +13,8 @@ use crate::sources::program;
 use crate::sources::redact::Redactor;
 
 const MARKER: &str = "---\n# Source: ";
-/// How Helm starts an error that comes after rendering, when it reads the documents as objects.
-const UNREADABLE: &str = "unable to build kubernetes objects";
+/// Helm's errors that come after rendering, when it reads the documents as objects.
+const AFTER_RENDERING: [&str; 2] = ["unable to build kubernetes objects", "nable to continue with install"];
 
 /// What a chart is rendered for.
 #[derive(Clone)]
@@ -43,10 +43,12 @@ impl Chart {
         let rendered = if !occasion.has_cluster || !self.habits.asks_cluster() {
             self.render_alone(occasion)
         } else {
-            self.render_asking(occasion).or_else(|error| match error.to_string().contains(UNREADABLE) {
-                // The plan says better than Helm which object is at fault, and where.
-                true => self.render_alone(occasion).map_err(|_| error),
-                false => Err(error),
+            self.render_asking(occasion).or_else(|error| {
+                match AFTER_RENDERING.iter().any(|sign| error.to_string().contains(sign)) {
+                    // The plan says better than Helm which object is at fault, and where.
+                    true => self.render_alone(occasion).map_err(|_| error),
+                    false => Err(error),
+                }
             })
         };
         rendered.map_err(|error| anyhow!("Helm cannot render {}: {}", self.name, self.explain(&error, occasion)))
@@ -97,16 +99,39 @@ impl Chart {
     }
 
     fn finish(&self, mut command: Command, occasion: &Occasion<'_>) -> Result<Vec<SourceFile>> {
-        command.args(["--include-crds", &format!("--namespace={}", occasion.namespace)]);
-        command.args(occasion.is_upgrade.then_some("--is-upgrade"));
-        command.arg(occasion.release).args(self.arguments());
-        let output = program::run(&mut command, self.values.piped.as_deref().unwrap_or_default())?;
-        Ok(self.split(&String::from_utf8_lossy(&output)))
+        let run = |command: &mut Command, arguments: &[OsString]| {
+            command
+                .arg(format!("--namespace={}", occasion.namespace))
+                .args(occasion.is_upgrade.then_some("--is-upgrade"));
+            let output = program::run(
+                command.arg(occasion.release).args(arguments),
+                self.values.piped.as_deref().unwrap_or_default(),
+            )?;
+            anyhow::Ok(self.split(&String::from_utf8_lossy(&output)))
+        };
+        let has_flag = |name: &str| self.template_flags.iter().any(|flag| flag.starts_with(name));
+        let mut arguments = self.arguments();
+        if has_flag("--skip-crds") {
+            return run(&mut command, &arguments);
+        } else if !has_flag("--post-renderer") {
+            return run(command.arg("--include-crds"), &arguments);
+        }
+        // An upgrade keeps crds/ from the post-renderer, which might drop the comments that tell them apart.
+        let files = run(&mut command, &arguments)?;
+        arguments.retain(|argument| !argument.to_string_lossy().starts_with("--post-renderer"));
+        let mut plain = self.helm.offline();
+        let mut crds =
+            run(plain.args(["template", "--include-crds", "--kube-version", &occasion.view.version]), &arguments)?;
+        crds.retain(|file| file.rendered.as_ref().is_some_and(|rendered| rendered.in_crds_folder));
+        Ok(crds.into_iter().chain(files).collect())
     }
 
     /// Cuts Helm's output at its `# Source:` comments.
     fn split(&self, output: &str) -> Vec<SourceFile> {
         let mut pieces: Vec<(&str, usize, usize)> = Vec::new();
+        if !output.trim_start().starts_with(MARKER) {
+            pieces.push(("/Chart.yaml", 0, 0));
+        }
         // A file in crds/ is passed on as it is, with any such comments of its own.
         let mut verbatim_until = 0;
         for (at, _) in output.match_indices(MARKER).filter(|(at, _)| *at == 0 || output[..*at].ends_with('\n')) {
@@ -142,9 +167,6 @@ impl Chart {
 
     fn explain(&self, error: &anyhow::Error, occasion: &Occasion<'_>) -> String {
         let said = format!("{error:#}").replace("\n\nUse --debug flag to render out invalid YAML", "");
-        if said.contains("missing in charts/ directory") {
-            return format!("{said}; run `helm dependency build` in the chart's folder");
-        }
         if occasion.show_secrets {
             return said;
         }

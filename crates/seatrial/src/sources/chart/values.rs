@@ -19,7 +19,27 @@ pub struct Values {
     pub piped: Option<Arc<[u8]>>,
 }
 
+/// Which of the installed release's values an upgrade keeps.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Reuse {
+    /// Helm's default: all of them, unless any are given.
+    #[default]
+    UnlessGiven,
+    Nothing,
+    Values,
+    ValuesAndDefaults,
+}
+
 impl Values {
+    pub(super) fn reuse(&mut self, previous: Vec<u8>, reuse: Reuse) -> Result<()> {
+        if reuse != Reuse::Nothing && (reuse != Reuse::UnlessGiven || *self == Values::default()) {
+            ensure!(self.piped.is_none(), "values cannot come from a pipe when the release's own are reused");
+            self.files.insert(0, "-".into());
+            self.piped = Some(previous.into());
+        }
+        Ok(())
+    }
+
     /// Reads what can be read only once, such as `-` or `<(sops -d …)`, since a chart is rendered several times.
     pub fn read_pipes(sides: [&mut Values; 2]) -> Result<()> {
         let mut read: Vec<(PathBuf, Arc<[u8]>)> = Vec::new();

@@ -1,0 +1,101 @@
+//! Findings that the user has looked at and accepts. They stay in the plan, and no longer fail it.
+
+use seatrial_model::{ObjectId, Path};
+
+use crate::forecast::Forecast;
+use crate::{Finding, Outcome, Plan, Rule, Severity};
+
+/// Followed by a rule's name, it is an annotation whose value is the reason.
+const ANNOTATION: &str = "accept.seatrial/";
+
+/// An acceptance that is written outside the manifests. What it leaves out matches anything.
+#[derive(Clone, Debug)]
+pub struct Acceptance {
+    pub rule: String,
+    pub reason: String,
+    pub release: Option<String>,
+    /// `Kind`, `Kind name` or `Kind namespace/name`.
+    pub object: Option<String>,
+    /// A field, with all that is below it.
+    pub path: Option<String>,
+    /// Where it is written.
+    pub place: String,
+}
+
+impl Acceptance {
+    fn covers(&self, finding: &Finding) -> bool {
+        let names = |written: &str, id: &ObjectId| {
+            let words: Vec<&str> = written.split([' ', '/']).filter(|word| !word.is_empty()).collect();
+            match words[..] {
+                [kind] => id.kind == kind,
+                [kind, name] => id.kind == kind && id.name == name,
+                [kind, namespace, name] => id.kind == kind && id.namespace == namespace && id.name == name,
+                _ => false,
+            }
+        };
+        let holds = |written: &str, path: &Path| {
+            path.to_string().strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.rule == finding.rule
+            && self.release.as_deref().is_none_or(|release| finding.release.as_deref().is_none_or(|own| own == release))
+            && self
+                .object
+                .as_ref()
+                .is_none_or(|object| finding.object.as_ref().is_some_and(|own| names(object, &own.id)))
+            && self.path.as_ref().is_none_or(|path| finding.path.as_ref().is_some_and(|own| holds(path, own)))
+    }
+}
+
+impl Plan {
+    /// Marks the findings that an acceptance covers. One that covers none is reported, if `expects_use`.
+    pub fn accept(&mut self, acceptance: &Acceptance, expects_use: bool) {
+        let mut is_used = false;
+        for finding in self.findings.iter_mut().filter(|finding| acceptance.covers(finding)) {
+            finding.accepted.get_or_insert_with(|| acceptance.reason.clone());
+            is_used = true;
+        }
+        if expects_use && !is_used {
+            self.findings.push(stale(format!(
+                "the acceptance of {} at {} covers no finding",
+                acceptance.rule, acceptance.place
+            )));
+        }
+        self.sort_findings();
+    }
+}
+
+fn stale(message: String) -> Finding {
+    let finding = Finding::new(Severity::Note, Outcome::Unknown, message)
+        .why("Left there, it would wave the next such finding through.")
+        .fix("Remove it once the update that it was for is applied.");
+    Rule::STALE_ACCEPTANCE.raise(finding)
+}
+
+/// Applies the acceptances that objects carry. One that is no longer declared speaks through its old manifest.
+pub(crate) fn by_annotation(forecast: &Forecast<'_>, findings: &mut Vec<Finding>) {
+    for change in &forecast.changes {
+        let annotations =
+            change.manifest().into_iter().flat_map(|manifest| manifest.object["metadata"]["annotations"].entries());
+        for (key, reason) in annotations {
+            let Some(rule) = key.strip_prefix(ANNOTATION) else { continue };
+            let reason = reason.text().trim();
+            let is_covered = |finding: &&mut Finding| {
+                !reason.is_empty()
+                    && finding.rule == rule
+                    && finding.object.as_ref().is_some_and(|own| own.id == change.id)
+            };
+            let covered =
+                findings.iter_mut().filter(is_covered).map(|finding| finding.accepted = Some(reason.into())).count();
+            let what = format!("the acceptance of {rule} on {}", change.id);
+            let finding = match Rule::named(rule) {
+                _ if covered > 0 || change.new.is_none() => continue,
+                None => stale(format!("{what} names no rule")).why("").fix("`seatrial explain` lists the rules."),
+                _ if reason.is_empty() => {
+                    stale(format!("{what} gives no reason")).why("").fix("Make the reason its value.")
+                }
+                _ => stale(format!("{what} covers no finding")),
+            };
+            findings.push(finding.at(change, Path::of("metadata.annotations").field(key)));
+        }
+    }
+}

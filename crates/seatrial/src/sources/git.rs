@@ -1,0 +1,231 @@
+//! The old side as a git revision has it, written to a scratch folder. The work tree and the index are only read.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use super::{Side, kustomize, program};
+
+const LINK: &str = "120000";
+const SUBMODULE: &str = "160000";
+
+/// The commit at which the work tree's branch left another.
+pub struct Base {
+    /// As the user named it.
+    name: String,
+    root: PathBuf,
+    scratch: TempDir,
+    entries: Vec<Entry>,
+    written: Mutex<BTreeSet<usize>>,
+}
+
+struct Entry {
+    mode: String,
+    object: String,
+    path: String,
+}
+
+/// Where a path of the work tree was at the base.
+enum Former {
+    At(PathBuf),
+    Absent,
+    /// Git does not know its past: it is ignored, or outside the repository.
+    Untracked,
+}
+
+impl Base {
+    /// The merge base of `revision` and `HEAD`, in the repository that holds `near`.
+    pub fn find(revision: &str, near: &Path) -> Result<Base> {
+        ensure!(program::find("git").is_some(), "--base takes git, which is not on PATH; install it, or use --from");
+        let near = std::path::absolute(near)?;
+        let folder = near.ancestors().find(|folder| folder.is_dir()).unwrap_or(&near);
+        let root = ask(folder, &["rev-parse", "--show-toplevel"])
+            .with_context(|| format!("--base needs {} to be in a git repository", folder.display()))?;
+        let root = std::fs::canonicalize(root)?;
+        let is_shallow = || ask(&root, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said == "true");
+        let resolve = |name: &str| {
+            ask(&root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+        };
+        // A CI checkout has the other branch only as the remote's.
+        let Ok(commit) = resolve(revision).or_else(|_| resolve(&format!("origin/{revision}"))) else {
+            bail!("git knows no revision {revision}; {}", how_to_fetch(revision, is_shallow()));
+        };
+        let Ok(base) = ask(&root, &["merge-base", &commit, "HEAD"]) else {
+            ensure!(is_shallow(), "{revision} and HEAD have no commit in common");
+            bail!("the commit at which HEAD left {revision} is missing; {}", how_to_fetch(revision, true));
+        };
+        Base::at(revision, root, &base)
+    }
+
+    fn at(name: &str, root: PathBuf, commit: &str) -> Result<Base> {
+        let (scratch, entries, written) = (program::scratch()?, Vec::new(), Mutex::default());
+        let mut base = Base { name: name.into(), root, scratch, entries, written };
+        std::fs::create_dir(base.tree())?;
+        program::run(base.git().args(["read-tree", commit]), &[])?;
+        let listing = program::run(base.git().args(["ls-files", "--stage", "-z"]), &[])?;
+        let parse = |line: &str| {
+            let (facts, path) = line.split_once('\t')?;
+            let mut facts = facts.split(' ').map(String::from);
+            Some(Entry { mode: facts.next()?, object: facts.next()?, path: path.into() })
+        };
+        base.entries = listing.split(|byte| *byte == 0).flat_map(std::str::from_utf8).filter_map(parse).collect();
+        Ok(base)
+    }
+
+    /// Git with an index of its own.
+    fn git(&self) -> Command {
+        let mut command = git(&self.root);
+        command.env("GIT_INDEX_FILE", self.scratch.path().join("index"));
+        command.args(
+            ["core.splitIndex", "core.fsmonitor", "index.sparse"]
+                .iter()
+                .flat_map(|name| ["-c".into(), format!("{name}=false")]),
+        );
+        command
+    }
+
+    fn tree(&self) -> PathBuf {
+        self.scratch.path().join("tree")
+    }
+
+    /// Calls the scratch copy what git would: `main:deploy/app.yaml`.
+    pub fn shown(&self, text: &str) -> String {
+        let tree = self.tree().display().to_string();
+        text.replace(&format!("{tree}{}", std::path::MAIN_SEPARATOR), &format!("{}:", self.name))
+            .replace(&tree, &format!("{}:.", self.name))
+    }
+
+    /// A side as it was: its sources, and the values files that go with them.
+    pub fn side(&self, mut side: Side) -> Result<Side> {
+        let mut paths = Vec::new();
+        for path in side.paths {
+            ensure!(
+                path != Path::new("-"),
+                "standard input has no past in git; name the old side with --from, without --base"
+            );
+            let is_chart = super::chart::is_chart(&path, &side.chart);
+            match self.former(&path)? {
+                Former::At(former) => {
+                    side.chart.spare_charts = side.chart.spare_charts.or(is_chart.then_some(path));
+                    paths.push(former);
+                }
+                _ if is_chart && !path.exists() => paths.push(path),
+                Former::Absent => {}
+                Former::Untracked => bail!(
+                    "{} is ignored by git or outside the repository, so --base cannot tell what it was",
+                    path.display()
+                ),
+            }
+        }
+        side.paths = paths;
+        let values = &mut side.chart.values;
+        values.files = std::mem::take(&mut values.files)
+            .into_iter()
+            .filter_map(|file| self.file(&file).transpose())
+            .collect::<Result<_>>()?;
+        for (_, argument) in values.sets.iter_mut().filter(|(flag, _)| *flag == "--set-file") {
+            let mut pairs = Vec::new();
+            for (key, file) in argument.split(',').filter_map(|pair| pair.split_once('=')) {
+                pairs.extend(self.file(Path::new(file))?.map(|file| format!("{key}={}", file.display())));
+            }
+            *argument = pairs.join(",");
+        }
+        values.sets.retain(|(_, argument)| !argument.is_empty());
+        Ok(side)
+    }
+
+    /// A file as it was, or as it is if git does not track such a file; `None` if it is new.
+    pub fn file(&self, path: &Path) -> Result<Option<PathBuf>> {
+        Ok(match self.former(path)? {
+            Former::At(former) => Some(former),
+            Former::Absent if path.is_file() => None,
+            Former::Absent | Former::Untracked => Some(path.into()),
+        })
+    }
+
+    fn former(&self, path: &Path) -> Result<Former> {
+        let real = resolved(&std::path::absolute(path)?);
+        let Ok(inner) = real.strip_prefix(&self.root) else { return Ok(Former::Untracked) };
+        let is_related = |entry: &Entry| Path::new(&entry.path).starts_with(inner) || inner.starts_with(&entry.path);
+        self.write(&is_related)?;
+        let former = self.tree().join(inner);
+        if self.entries.iter().filter(|entry| is_related(entry)).any(|entry| self.reaches_out(entry)) {
+            self.write(&|_| true)?;
+        }
+        Ok(match () {
+            _ if former.exists() && self.entries.iter().any(is_related) => Former::At(former.components().collect()),
+            _ if program::run(git(&self.root).args(["check-ignore", "--quiet", "--"]).arg(&real), &[]).is_ok() => {
+                Former::Untracked
+            }
+            _ => Former::Absent,
+        })
+    }
+
+    /// Whether a file may refer to others anywhere in the repository. Most do not, and a large repository is then spared.
+    fn reaches_out(&self, entry: &Entry) -> bool {
+        let file = self.tree().join(&entry.path);
+        let lists_dependencies = file.ends_with("Chart.yaml") || file.ends_with("requirements.yaml");
+        entry.mode == LINK
+            || file.is_file() && kustomize::file_of(&file).is_some()
+            || lists_dependencies && std::fs::read_to_string(&file).is_ok_and(|text| text.contains("file://"))
+    }
+
+    fn write(&self, is_wanted: &dyn Fn(&Entry) -> bool) -> Result<()> {
+        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = self.entries.iter().enumerate().filter(|(index, entry)| is_wanted(entry) && written.insert(*index));
+        let (submodules, files): (Vec<_>, Vec<_>) =
+            due.map(|(_, entry)| entry).partition(|entry| entry.mode == SUBMODULE);
+        if !files.is_empty() {
+            let names: String = files.iter().flat_map(|entry| [&*entry.path, "\0"]).collect();
+            let mut command = self.git();
+            command.args(["checkout-index", "--stdin", "-z"]).arg(format!("--prefix={}/", self.tree().display()));
+            program::run(&mut command, names.as_bytes())
+                .with_context(|| format!("cannot read the files of {}", self.name))?;
+        }
+        for entry in submodules.into_iter().filter(|entry| self.root.join(&entry.path).join(".git").exists()) {
+            let submodule = Base::at(&self.name, self.root.join(&entry.path), &entry.object).with_context(|| {
+                format!("the submodule {} lacks the commit that {} uses; run `git fetch` in it", entry.path, self.name)
+            })?;
+            submodule.write(&|_| true)?;
+            let target = self.tree().join(&entry.path);
+            std::fs::create_dir_all(target.parent().unwrap_or(&target))?;
+            std::fs::rename(submodule.tree(), target)?;
+        }
+        Ok(())
+    }
+}
+
+/// An absolute path with its links and `..` resolved, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let real = |ancestor: &Path| Some(std::fs::canonicalize(ancestor).ok()?.join(path.strip_prefix(ancestor).ok()?));
+    path.ancestors().find_map(real).unwrap_or_else(|| path.into())
+}
+
+fn how_to_fetch(revision: &str, is_shallow: bool) -> String {
+    let branch = revision.strip_prefix("origin/").unwrap_or(revision);
+    let is_branch =
+        !branch.starts_with("HEAD") && branch.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    let refspec = if is_branch { format!(" {branch}:refs/remotes/origin/{branch}") } else { String::new() };
+    match is_shallow {
+        true => format!(
+            "this clone is shallow: run `git fetch --unshallow origin{refspec}`, or give actions/checkout `fetch-depth: 0`"
+        ),
+        false => format!("if it is on the remote, run `git fetch origin{refspec}`"),
+    }
+}
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    // A git hook has these set for its own repository, relative to its own folder.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command.current_dir(folder);
+    command
+}
+
+fn ask(folder: &Path, arguments: &[&str]) -> Result<String> {
+    Ok(String::from_utf8_lossy(&program::run(git(folder).args(arguments), &[])?).trim_end_matches('\n').into())
+}
