@@ -89,8 +89,10 @@ impl Campaign {
                     built.unzip()
                 }
             };
-            let mut lab =
-                running.take().filter(|lab| lab.names < SANDBOX_LIFE).map_or_else(|| Lab::start(catalog), Ok)?;
+            let mut lab = running
+                .take()
+                .filter(|lab| lab.names < SANDBOX_LIFE)
+                .map_or_else(|| Lab::start(catalog, self.source == Source::Probe), Ok)?;
             tally.server = lab.server_version()?;
             for ((number, update), recording) in numbers.into_iter().zip(&updates).zip(lab.record(&updates, applier)?) {
                 tally.fields.extend(targets.get(number).map(|target| describe_field(target, &recording)));
@@ -166,7 +168,9 @@ impl Campaign {
 fn describe_field(target: &probe::Target<'_>, real: &Recording) -> String {
     let is_set = |object| target.path.find(object).is_some_and(|value| !value.is_null());
     let finding = match &real.update {
-        Some(sent) if real.fresh.error.is_empty() && !sent.error.is_empty() => "immutable",
+        Some(sent) if real.fresh.as_ref().is_some_and(|fresh| fresh.error.is_empty()) && !sent.error.is_empty() => {
+            "immutable"
+        }
         Some(sent)
             if sent.error.is_empty()
                 && (is_set(&sent.stored) || target.path.find(&sent.manifest).is_some_and(|value| value.is_zero())) =>

@@ -34,21 +34,22 @@ pub struct Recording {
     /// `None` if the old manifest did not install.
     pub update: Option<Sent>,
     /// A first install of the new manifest, under another name.
-    pub fresh: Sent,
+    pub fresh: Option<Sent>,
 }
 
 pub struct Lab {
     sandbox: Sandbox,
-    catalog: &'static Catalog,
+    /// Whether to install every new manifest afresh, and not only where divergence can be judged.
+    always_fresh: bool,
     /// How many names have been given out. Nothing is deleted but Services, so no name is used twice.
     pub names: usize,
 }
 
 impl Lab {
-    pub fn start(catalog: &'static Catalog) -> Result<Lab> {
+    pub fn start(catalog: &Catalog, always_fresh: bool) -> Result<Lab> {
         let sandbox =
             Sandbox::start(&Options { version: Some(format!("1.{}", catalog.minor())), ..Options::default() })?;
-        let lab = Lab { sandbox, catalog, names: 0 };
+        let lab = Lab { sandbox, always_fresh, names: 0 };
         for object in given() {
             lab.sandbox.client().create(&lab.target(&object)?, &object, &WriteOptions::default())?;
         }
@@ -66,9 +67,8 @@ impl Lab {
                 .position(|update| !has_readable_metadata(&update.old) || !has_readable_metadata(&update.new));
             if let Some(position) = alone {
                 let mut others = updates.to_vec();
-                let mut recordings = Vec::new();
                 let single = self.record(&[others.remove(position)], applier)?;
-                recordings.extend(self.record(&others, applier)?);
+                let mut recordings = self.record(&others, applier)?;
                 recordings.splice(position..position, single);
                 return Ok(recordings);
             }
@@ -110,28 +110,28 @@ impl Lab {
         let sent = self.send(applier, &release, installed.map(|(manifest, _)| manifest).collect())?;
         self.free_node_ports(&installs)?;
         let Some(mut sent) = sent.map(Vec::into_iter) else { return Ok(None) };
-        let Some(fresh) = self.send(applier, &format!("f{first}"), prepared('f', "new", |update| &update.new))? else {
-            return Ok(None);
-        };
-        self.free_node_ports(&fresh)?;
-        let recordings = installs.into_iter().zip(drifted).zip(fresh).map(|((install, drifted), fresh)| {
+        let mut recordings = Vec::new();
+        for (install, drifted) in installs.into_iter().zip(drifted) {
             let update = install.error.is_empty().then(|| sent.next()).flatten();
-            Ok(Recording { install, drifted: drifted?, update, fresh })
-        });
-        recordings.collect::<Result<_>>().map(Some)
+            recordings.push(Recording { install, drifted: drifted?, update, fresh: None });
+        }
+        let needs_fresh = |one: &Recording| {
+            self.always_fresh || one.drifted.is_none() && one.update.as_ref().is_some_and(|sent| sent.error.is_empty())
+        };
+        let renamed = prepared('f', "new", |update| &update.new);
+        let (needy, manifests): (Vec<_>, Vec<_>) =
+            recordings.iter_mut().zip(renamed).filter(|(one, _)| needs_fresh(one)).unzip();
+        let Some(fresh) = self.send(applier, &format!("f{first}"), manifests)? else { return Ok(None) };
+        self.free_node_ports(&fresh)?;
+        needy.into_iter().zip(fresh).for_each(|(one, fresh)| one.fresh = Some(fresh));
+        Ok(Some(recordings))
     }
 
     fn send(&self, applier: Applier, release: &str, manifests: Vec<Value>) -> Result<Option<Vec<Sent>>> {
         if manifests.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        let printed = appliers::apply(
-            &self.sandbox,
-            self.catalog.minor(),
-            applier,
-            release,
-            &manifests.iter().collect::<Vec<_>>(),
-        )?;
+        let printed = appliers::apply(&self.sandbox, applier, release, &manifests.iter().collect::<Vec<_>>())?;
         let client = self.sandbox.client();
         let is_alone = manifests.len() == 1;
         let outcomes = client.batch(&manifests, |manifest| {

@@ -28,7 +28,8 @@ impl Verdict {
         let Recording { install, drifted, fresh, .. } = recording;
         let given = update.given();
         let mut verdict = Verdict { truth: Truth::Rejected, unknown: false, mistake: None };
-        for (step, sent) in [("old install", install), ("new install", fresh)] {
+        for (step, sent) in [("old install", install)].into_iter().chain(fresh.iter().map(|sent| ("new install", sent)))
+        {
             let unknown = verdict.judge(step, &model.plan(None, &sent.manifest, &given), &run_of(sent));
             verdict.unknown |= unknown && recording.update.is_none();
         }
@@ -36,7 +37,7 @@ impl Verdict {
         let mut run = run_of(sent);
         run.set("before", by_key(drifted.as_ref().unwrap_or(&install.stored)));
         // What others wrote is no divergence, so with drift there is no fresh state to hold the result against.
-        if fresh.error.is_empty() && drifted.is_none() {
+        if let Some(fresh) = fresh.as_ref().filter(|fresh| fresh.error.is_empty() && drifted.is_none()) {
             let names = [fresh, sent].map(|one| one.manifest["metadata"]["name"].text());
             let renamed = Value::from_json(&fresh.stored.to_json().replace(names[0], names[1])).unwrap_or_default();
             run.set("fresh", by_key(&renamed));

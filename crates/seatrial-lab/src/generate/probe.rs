@@ -44,6 +44,8 @@ pub fn targets(corpus: &Corpus) -> Vec<Target<'_>> {
             targets.extend(paths.map(|path| Target { seeds: seeds.clone(), path }));
         }
     }
+    // Eight kinds repeat the fields of a Pod, so a run that is cut short has seen each of the others first.
+    targets.sort_by_cached_key(|target| target.path.to_string().contains("template.spec."));
     targets
 }
 

@@ -16,7 +16,8 @@ const BY_KIND: &[(&str, &str, u32)] = &[
 pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
     let (schema, minor) = (&write.kind.schema, write.minor());
     for (_, field, _) in BY_KIND.iter().filter(|(kind, _, since)| *kind == write.kind.name && minor < *since) {
-        if !write.stored.is_some_and(|stored| stored["spec"].has(field)) {
+        // An update keeps managedBy, and is then refused for changing it.
+        if !write.stored.is_some_and(|stored| stored["spec"].has(field) || *field == "managedBy") {
             object.entry("spec").remove(field);
         }
     }
@@ -41,7 +42,9 @@ fn drop_from(type_name: &str, value: &mut Value, minor: u32) {
         "core.v1.SecurityContext" if minor < 33 && !value["procMount"].is_zero() => {
             assign(value, "procMount", "Default".into())
         }
-        "core.v1.Container" if value.has("lifecycle") => drop_hooks(value, minor),
+        "core.v1.Container" if value["lifecycle"].has("stopSignal") && value["lifecycle"].entries().count() == 1 => {
+            value.remove("lifecycle");
+        }
         "core.v1.PodSpec" => {
             drop_image_volumes(value);
             if minor >= 34 {
@@ -49,18 +52,6 @@ fn drop_from(type_name: &str, value: &mut Value, minor: u32) {
             }
         }
         _ => {}
-    }
-}
-
-/// A hook that only sleeps goes whole, and so does a `lifecycle` that this leaves empty.
-fn drop_hooks(container: &mut Value, minor: u32) {
-    let is_gated = |name: &str, hook: &Value| {
-        name == "stopSignal" || minor < 30 && hook.has("sleep") && hook.entries().count() == 1
-    };
-    if minor < 30 || container["lifecycle"].has("stopSignal") {
-        let kept = container["lifecycle"].entries().filter(|(name, hook)| !is_gated(name, hook));
-        let kept: Value = kept.map(|(name, hook)| (name.clone(), hook.clone())).collect();
-        assign(container, "lifecycle", if kept.is_zero() { Value::Null } else { kept });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::field_set::{FieldSet, children};
+use super::field_set::{Element, FieldSet, children};
 use super::is_atomic;
 use crate::{Path, Schema, Text, Value};
 
@@ -78,15 +78,18 @@ fn remaining(
         taken.push(at.clone());
         return FieldSet::default();
     }
-    let before: FxHashMap<_, _> = stored
-        .into_iter()
-        .flat_map(|stored| children(stored, schema))
-        .map(|(element, child, _)| (element, child))
-        .collect();
+    // Entries that share a key are owned as one. They stay as they are, or are all replaced by one that counts as new.
+    let mut before = FxHashMap::default();
+    for (element, child, _) in stored.into_iter().flat_map(|stored| children(stored, schema)) {
+        before.entry(element).and_modify(|only| *only = None).or_insert(Some(child));
+    }
+    let is_repeated =
+        |element: &Element| children(written, schema).filter(|(other, ..)| other == element).nth(1).is_some();
     let kept = children(written, schema).filter_map(|(element, child, child_schema)| {
         let owned = set.child(&element)?;
         at.0.push(element.step());
-        let kept = remaining(owned, before.get(&element).copied(), child, child_schema, at, taken);
+        let was = before.get(&element).and_then(|only| only.or_else(|| is_repeated(&element).then_some(child)));
+        let kept = remaining(owned, was, child, child_schema, at, taken);
         at.0.pop();
         Some((element, kept))
     });
