@@ -20,6 +20,7 @@ pub mod yaml;
 
 pub use builtin::selector::selects;
 pub use identity::{ObjectId, split_api_version};
+pub use merge::json::apply as merge_patch;
 pub use path::{Path, Step, Trail};
 pub use problem::{Cause, Problem, Unchecked};
 pub use quantity::Quantity;

@@ -1,8 +1,25 @@
-//! What was seen while a real operator ran against a real server: facts, with no judgement.
+//! What a real operator is given in a sandbox, and what it was seen to do there: facts, with no judgement.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{ObjectId, Value};
+
+/// What stands in for the things that an operator waits for and a sandbox lacks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Nudges {
+    /// The operator's environment.
+    pub env: BTreeMap<String, String>,
+    /// Objects to create with the state.
+    pub objects: Vec<Value>,
+    /// Condition types to set to `True` on every pod.
+    pub pod_conditions: Vec<String>,
+    /// By kind, a merge patch with the `status` for each object of that kind.
+    pub statuses: Vec<(String, Value)>,
+    /// By kind, fields that each object of that kind has once the operator is done with it.
+    pub settled_when: Vec<(String, Value)>,
+}
 
 /// One sandbox's life.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! What one sandbox of a rehearsal is asked to do.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use seatrial_model::Value;
+use seatrial_model::observed::Nudges;
 use serde::{Deserialize, Serialize};
 
 /// Steps to take in a clean sandbox, watching an operator after each.
@@ -56,21 +56,6 @@ pub enum Change {
     },
     /// Sends each as a JSON merge patch to the object that it names, or creates that object.
     Edit(Vec<Value>),
-}
-
-/// What stands in for the things that an operator waits for and a sandbox lacks.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Nudges {
-    /// The operator's environment.
-    pub env: BTreeMap<String, String>,
-    /// Objects to create with the state.
-    pub objects: Vec<Value>,
-    /// Condition types to set to `True` on every pod.
-    pub pod_conditions: Vec<String>,
-    /// By kind, a merge patch for the status of each object of that kind.
-    pub statuses: Vec<(String, Value)>,
-    /// By kind, fields that each object of that kind has once the operator is done with it.
-    pub settled_when: Vec<(String, Value)>,
 }
 
 impl Job {

@@ -33,7 +33,7 @@ use crate::programs::{self, Program};
 use crate::sandbox::lock;
 use crate::sandbox::process::{ProcessGroup, log_tail};
 pub use isolation::Isolation;
-pub use job::{Applier, Change, Job, Nudges, Step};
+pub use job::{Applier, Change, Job, Step};
 pub use worker::serve;
 
 /// The subcommand of this program that must call [`serve`].

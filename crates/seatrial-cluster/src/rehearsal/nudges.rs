@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use seatrial_model::observed::Nudges;
 use seatrial_model::{ObjectId, Value, object};
 
-use super::{Nudges, fields, objects};
+use super::{fields, objects};
 use crate::client::{Client, PatchType, WriteOptions};
 
 /// Makes each nudge that `stored` lacks, and returns whether there was one. `done` limits each to once an object, so
@@ -18,12 +19,11 @@ pub(super) fn apply(
 ) -> Result<bool> {
     let conditions = nudges.pod_conditions.iter().map(|name| {
         let condition = object! {"type": name.as_str(), "status": "True"};
-        ("Pod", PatchType::Strategic, object! {"conditions": vec![condition]})
+        ("Pod", PatchType::Strategic, object! {"status": object! {"conditions": vec![condition]}})
     });
     let statuses = nudges.statuses.iter().map(|(kind, status)| (kind.as_str(), PatchType::Merge, status.clone()));
     let mut nudged = false;
-    for (kind, patch_type, status) in conditions.chain(statuses) {
-        let patch = object! {"status": status};
+    for (kind, patch_type, patch) in conditions.chain(statuses) {
         for object in stored.iter().filter(|object| object["kind"].text() == kind && !fields::contains(object, &patch))
         {
             if !done.insert((object.at("metadata.uid").clone(), patch.clone())) {

@@ -20,7 +20,7 @@ pub(crate) fn three_way(remembered: &Value, declared: &Value, stored: &Value) ->
     overlay(&removals, &changes)
 }
 
-pub(crate) fn apply(stored: &Value, patch: &Value) -> Value {
+pub fn apply(stored: &Value, patch: &Value) -> Value {
     let Some(patch) = patch.as_map() else { return without_nulls(patch) };
     let none = Map::default();
     let merged = stored.as_map().unwrap_or(&none).zip(patch).filter_map(|(key, old, edit)| match edit {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use seatrial_model::{Path, Step, Value, yaml};
+use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
 use super::expression::{Cel, FIELD_VARIABLES, RESOURCE_VARIABLES};
@@ -34,17 +35,8 @@ impl ProfileError {
 
 impl Profile {
     pub fn parse(text: &str) -> Result<Profile, ProfileError> {
-        let at = |offset, message| {
-            let (line, column) = yaml::line_and_column(text, offset);
-            ProfileError { line, column, message }
-        };
-        let is_written = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-        let documents = yaml::documents(text).into_iter();
-        if let Some(second) = documents.filter(|range| text[range.clone()].lines().any(is_written)).nth(1) {
-            return Err(at(second.start, "a second document starts here; give each profile a file of its own".into()));
-        }
-        let document = yaml::parse(text).map_err(|error| at(error.offset, error.message))?;
-        let profile = decode(&document).and_then(|profile| profile.validate().map(|()| profile));
+        let profile = decode::<Profile>(&document(text)?, "profile", "profileVersion")
+            .and_then(|profile| profile.validate().map(|()| profile));
         profile.map(|profile| Profile { text: text.into(), ..profile }).map_err(|fault| ProfileError::at(text, fault))
     }
 
@@ -69,18 +61,30 @@ impl Profile {
         check_variables(self.operator.when.as_ref(), &["workload", "env"], &none, Path::of("operator.when"))?;
         let watching = ["workload", "env", "resourceNamespace"];
         check_variables(self.operator.watches.as_ref(), &watching, &none, Path::of("operator.watches"))?;
-        let control = self.rehearsal.control.as_ref().map(|control| &control.value);
-        check_variables(control, &["old"], &none, Path::of("rehearsal.control.value"))?;
+        self.rehearsal.validate()?;
         let mut resources = self.resources.iter().enumerate();
         resources.try_for_each(|(index, resource)| resource.validate(&Path::of("resources").index(index)))
     }
 }
 
-fn decode(document: &Value) -> Result<Profile, Fault> {
-    let at = Path::of("profileVersion");
-    require(document.has("profileVersion"), Path::default(), "this is not a profile: it has no `profileVersion: 1`")?;
-    let is_known = document["profileVersion"].as_int() == Some(FORMAT_VERSION);
-    require(is_known, at, "expected the number 1; this seatrial reads only version 1 of the format")?;
+pub(super) fn document(text: &str) -> Result<Value, ProfileError> {
+    let at = |offset, message| {
+        let (line, column) = yaml::line_and_column(text, offset);
+        ProfileError { line, column, message }
+    };
+    let is_written = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let documents = yaml::documents(text).into_iter();
+    if let Some(second) = documents.filter(|range| text[range.clone()].lines().any(is_written)).nth(1) {
+        return Err(at(second.start, "a second document starts here; give each profile a file of its own".into()));
+    }
+    yaml::parse(text).map_err(|error| at(error.offset, error.message))
+}
+
+/// `version` is the field that holds the version of the format called `name`.
+pub(super) fn decode<T: DeserializeOwned>(document: &Value, name: &str, version: &str) -> Result<T, Fault> {
+    require(document.has(version), Path::default(), &format!("this is not a {name}: it has no `{version}: 1`"))?;
+    let is_known = document[version].as_int() == Some(FORMAT_VERSION);
+    require(is_known, Path::of(version), "expected the number 1; this seatrial reads only version 1 of the format")?;
     let json = serde_json::to_value(document).map_err(|error| (Path::default(), error.to_string()))?;
     serde_path_to_error::deserialize(json).map_err(|error| {
         let steps = error.path().iter().filter_map(|segment| match segment {
@@ -99,7 +103,12 @@ fn require(holds: bool, path: Path, message: &str) -> Result<(), Fault> {
 }
 
 /// Checks that an expression, and the named ones that it uses, read only `known` variables.
-fn check_variables(cel: Option<&Cel>, known: &[&str], named: &BTreeMap<String, Cel>, at: Path) -> Result<(), Fault> {
+pub(super) fn check_variables(
+    cel: Option<&Cel>,
+    known: &[&str],
+    named: &BTreeMap<String, Cel>,
+    at: Path,
+) -> Result<(), Fault> {
     let mut layer = Vec::from_iter(cel.into_iter().flat_map(|cel| &cel.variables));
     for _ in 0..MAX_NESTING {
         layer.retain(|name| !known.contains(&name.as_str()));

@@ -23,5 +23,6 @@ pub use format::{Effect, Profile};
 pub use library::Profiles;
 pub use live::Wanted;
 pub use load::ProfileError;
+pub(crate) use operator::image_and_version;
 pub(crate) use outlook::Outlook;
 pub use rehearsal::{Nudge, Rehearsal};

@@ -32,6 +32,14 @@ pub(super) fn is_image(container: &Value, ending: &str) -> bool {
     name.strip_suffix(ending).is_some_and(|registry| registry.is_empty() || registry.ends_with('/'))
 }
 
+/// An image's name without its registry, and the version in its tag.
+pub(crate) fn image_and_version(image: &str) -> (&str, Option<String>) {
+    let (name, tag) = split_image(image);
+    let without_registry =
+        name.split_once('/').filter(|(first, _)| first.contains(['.', ':'])).map_or(name, |(_, rest)| rest);
+    (without_registry, Version::within(tag).map(|version| version.to_string()))
+}
+
 impl Profile {
     /// Reads a version as the operator's image tags write it.
     pub(super) fn version_in(&self, tag: &str) -> Option<Version> {

@@ -55,6 +55,11 @@ impl Outlook {
             .collect()
     }
 
+    /// Each finding with the effect that its claim states.
+    pub fn claims(&self) -> &[(Effect, Finding)] {
+        &self.findings
+    }
+
     /// The resources that have a note for an edit that no profile covers.
     pub fn noted_as_unknown(&self) -> &FxHashSet<ObjectId> {
         &self.uncovered

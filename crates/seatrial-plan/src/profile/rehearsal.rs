@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use seatrial_model::Value;
+use seatrial_model::{Path, Value};
 use serde::Deserialize;
 
 use super::expression::Cel;
+use super::load::{self, Fault, ProfileError};
 use super::pattern::Pattern;
 
 /// What the operator needs in a sandbox that has no database, and how to prove that it is awake.
@@ -25,6 +26,8 @@ pub struct Rehearsal {
     pub status_patches: Vec<Nudge>,
     /// Merged into each manifest of a kind before it is applied, to shorten waits.
     pub manifest_patches: Vec<Nudge>,
+    /// Fields that each resource of a kind has once the operator is done with it. A rehearsal waits for them.
+    pub settled_when: Vec<Nudge>,
     /// Fields whose edits need a server that answers. A rehearsal cannot judge them.
     pub unreachable: Vec<Pattern>,
 }
@@ -48,7 +51,28 @@ pub(super) struct Control {
     pub value: Cel,
 }
 
+/// A `rehearsal` section on its own, for an operator that has no profile or needs more than its profile says.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct NudgesFile {
+    #[serde(rename = "nudgesVersion")]
+    _format: u32,
+    rehearsal: Rehearsal,
+}
+
 impl Rehearsal {
+    /// Reads a nudges file.
+    pub fn parse(text: &str) -> Result<Rehearsal, ProfileError> {
+        let decoded = load::decode::<NudgesFile>(&load::document(text)?, "nudges file", "nudgesVersion");
+        let checked = decoded.and_then(|file| file.rehearsal.validate().map(|()| file.rehearsal));
+        checked.map_err(|fault| ProfileError::at(text, fault))
+    }
+
+    pub(super) fn validate(&self) -> Result<(), Fault> {
+        let control = self.control.as_ref().map(|control| &control.value);
+        load::check_variables(control, &["old"], &BTreeMap::new(), Path::of("rehearsal.control.value"))
+    }
+
     /// The manifest with the control edit made, if that is for its kind and changes it.
     pub fn control_edit(&self, manifest: &Value) -> Option<Value> {
         let control = self.control.as_ref().filter(|control| control.kind == manifest["kind"].text())?;

@@ -43,6 +43,11 @@ pub(crate) struct Stray {
 }
 
 impl Child {
+    /// Every cause that shows in it.
+    pub fn causes(&self) -> impl Iterator<Item = &Cause> {
+        self.edit_causes.iter().chain(self.strays.iter().map(|stray| &stray.cause)).chain([&self.cause])
+    }
+
     pub(super) fn planned(&self, show_secrets: bool) -> PlannedObject {
         let change = &self.change;
         let mut object = PlannedObject {

@@ -6,17 +6,44 @@
 
 pub(crate) mod cause;
 mod children;
+mod draft;
 mod noise;
+mod profiles;
 mod redact;
 mod script;
 pub(crate) mod study;
 
+use std::collections::BTreeMap;
+
+use seatrial_model::apply::Manifest;
 use seatrial_model::observed::Run;
 
 use crate::forecast::{Forecast, unfold_dumps};
+use crate::profile::Rehearsal;
 use crate::{Plan, Update, rules};
 pub use script::Script;
 use study::Study;
+
+/// What the user says of a rehearsal, beyond the update.
+#[derive(Debug, Default)]
+pub struct Setup {
+    /// The new version with the control edit, whole or in part; empty to use a profile's.
+    pub control: Vec<Manifest>,
+    /// Nudges that add to those of the profiles.
+    pub nudges: Option<Rehearsal>,
+    /// Whether another operator takes over with the update.
+    pub is_upgrade: bool,
+}
+
+impl Setup {
+    /// The `rehearsal` section of each profile that covers one of the resources, and then the user's own.
+    fn sections<'a>(&'a self, forecast: &Forecast<'a>) -> Vec<&'a Rehearsal> {
+        let covering =
+            forecast.after.objects().filter_map(|(id, _)| forecast.update.profiles.of_kind(&id.group, &id.kind));
+        let by_name: BTreeMap<_, _> = covering.map(|profile| (&profile.name, &profile.rehearsal)).collect();
+        by_name.into_values().chain(&self.nudges).collect()
+    }
+}
 
 /// What the sandboxes of one rehearsal showed.
 #[derive(Clone, Debug, Default)]
@@ -34,21 +61,26 @@ pub struct Rehearsed {
     pub plan: Plan,
     /// If not, a finding says why, and the absence of others means nothing.
     pub is_conclusive: bool,
+    /// A profile of what was seen, if the rehearsal is conclusive and saw something.
+    pub profile: Option<String>,
 }
 
 /// The plan of `update`, with what the operator did about it.
-pub fn judge(mut update: Update, seen: &Observations) -> Rehearsed {
+pub fn judge(mut update: Update, setup: &Setup, seen: &Observations) -> Rehearsed {
     unfold_dumps(&mut update);
     let forecast = Forecast::of(&update);
     let mut plan = Plan::of(&forecast);
-    let study = Study::of(&forecast, seen);
+    let study = Study::of(&forecast, setup, seen);
     let mut findings = rules::check_rehearsal(&study);
     findings.iter_mut().for_each(|finding| study.redactor.finding(finding));
+    let is_conclusive = study.doubt.is_none();
+    let profile = draft::profile(&study, &findings).filter(|_| is_conclusive);
+    profiles::reconcile(&study, &mut plan.findings, &mut findings);
 
     let existing =
         study.children.iter().filter(|child| !(child.change.before.is_null() && child.change.after.is_null()));
     plan.children = existing.map(|child| child.planned(update.show_secrets)).collect();
     plan.findings.extend(findings);
     plan.sort_findings();
-    Rehearsed { plan, is_conclusive: study.doubt.is_none() }
+    Rehearsed { plan, is_conclusive, profile }
 }

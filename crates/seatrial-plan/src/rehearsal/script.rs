@@ -1,10 +1,14 @@
 //! What a rehearsal puts into its sandboxes.
 
 use seatrial_model::apply::Manifest;
-use seatrial_model::{ObjectId, Value};
+use seatrial_model::compare::declarable;
+use seatrial_model::observed::Nudges;
+use seatrial_model::{ObjectId, Value, merge_patch};
 
+use super::Setup;
 use super::study::is_custom;
 use crate::forecast::{Forecast, unfold_dumps};
+use crate::profile::{Nudge, Rehearsal};
 use crate::{Action, Update};
 
 /// The objects of a rehearsal, each with its namespace spelled out.
@@ -21,16 +25,22 @@ pub struct Script {
     pub pruned: Vec<Value>,
     /// Merge patches that make the control edit.
     pub control: Vec<Value>,
+    pub nudges: Nudges,
 }
 
 impl Script {
-    /// `control` is the new version with an edit, whole or in part.
-    pub fn of(update: &Update, control: &[Manifest]) -> Script {
+    pub fn of(update: &Update, setup: &Setup) -> Script {
         let mut update = update.clone();
         unfold_dumps(&mut update);
         let forecast = Forecast::of(&update);
+        let sections = setup.sections(&forecast);
         let placed = |manifest: &Manifest| {
             let mut manifest = manifest.clone();
+            for Nudge { kind, patch } in sections.iter().flat_map(|section| &section.manifest_patches) {
+                if manifest.object["kind"].text() == kind {
+                    manifest.object = merge_patch(&manifest.object, patch);
+                }
+            }
             let namespace = forecast.after.identify(&manifest.object, &update.settings.namespace).namespace;
             if namespace.is_empty() {
                 manifest.object.entry("metadata").remove("namespace");
@@ -39,8 +49,8 @@ impl Script {
             }
             manifest
         };
-        let [state, old, new, control] =
-            [&update.state[..], &update.old, &update.new, control].map(|it| it.iter().map(placed).collect::<Vec<_>>());
+        let [state, old, new, control] = [&update.state[..], &update.old, &update.new, &setup.control]
+            .map(|it| it.iter().map(placed).collect::<Vec<_>>());
         let state: Vec<Value> = state.into_iter().map(|manifest| manifest.object).collect();
 
         let resources: Vec<ObjectId> =
@@ -59,10 +69,17 @@ impl Script {
             !update.settings.applier.is_helm()
                 && forecast.change(&ObjectId::of(object)).is_some_and(|it| it.action == Action::Delete)
         };
+        let given = || new.iter().map(|manifest| &manifest.object).chain(&state);
+        let mut control: Vec<Value> = control.into_iter().map(|manifest| manifest.object).collect();
+        if control.is_empty() {
+            control.extend(sections.iter().rev().find_map(|section| given().find_map(|it| section.control_edit(it))));
+        }
+        let first_resource = given().map(ObjectId::of).find(|id| is_custom(id) && !id.namespace.is_empty());
         Script {
+            nudges: nudges(&sections, first_resource.as_ref().map_or(&update.settings.namespace, |id| &id.namespace)),
             clean_state: state.iter().filter(stays).map(without_status).collect(),
             pruned: old.iter().map(|manifest| &manifest.object).filter(is_pruned).cloned().collect(),
-            control: control.iter().filter_map(|edited| control_patch(&edited.object, &new, &state)).collect(),
+            control: control.iter().filter_map(|edited| control_patch(&declarable(edited), given())).collect(),
             state,
             old,
             new,
@@ -80,9 +97,23 @@ fn is_child(id: &ObjectId, object: &Value, resources: &[ObjectId]) -> bool {
     object["metadata"].has("ownerReferences") || (holds_data && resources.iter().any(is_named))
 }
 
-fn control_patch(edited: &Value, new: &[Manifest], state: &[Value]) -> Option<Value> {
+fn nudges(sections: &[&Rehearsal], namespace: &str) -> Nudges {
+    let by_kind =
+        |nudges: &[Nudge]| nudges.iter().map(|nudge| (nudge.kind.clone(), nudge.patch.clone())).collect::<Vec<_>>();
+    let mut all = Nudges::default();
+    for section in sections {
+        all.env.extend(section.env.iter().map(|(name, value)| (name.clone(), value.replace("{namespace}", namespace))));
+        all.objects.extend(section.objects.iter().cloned());
+        all.pod_conditions.extend(section.pod_conditions.iter().cloned());
+        all.statuses.extend(by_kind(&section.status_patches));
+        all.settled_when.extend(by_kind(&section.settled_when));
+    }
+    all
+}
+
+fn control_patch<'a>(edited: &Value, mut given: impl Iterator<Item = &'a Value>) -> Option<Value> {
     let id = ObjectId::of(edited);
-    let Some(original) = new.iter().map(|it| &it.object).chain(state).find(|object| ObjectId::of(object) == id) else {
+    let Some(original) = given.find(|object| ObjectId::of(object) == id) else {
         return Some(edited.clone());
     };
     let mut patch = edited.clone();

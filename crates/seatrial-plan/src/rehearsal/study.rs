@@ -6,13 +6,14 @@ use seatrial_model::compare::Difference;
 use seatrial_model::observed::{End, Run, Stage, Writes};
 use seatrial_model::{Catalog, ObjectId, Value};
 
-use super::Observations;
 use super::cause::{Cause, Edit};
 pub(crate) use super::children::{Child, Stray};
 use super::redact::Redactor;
+use super::{Observations, Setup};
 use super::{cause, children};
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
+use crate::profile::Rehearsal;
 use crate::words::{field_name, listed};
 use crate::{Evidence, Finding};
 
@@ -31,6 +32,8 @@ pub(crate) struct Study<'a> {
     /// Why the rehearsal proves nothing.
     pub doubt: Option<Doubt<'a>>,
     pub redactor: Redactor,
+    pub is_upgrade: bool,
+    sections: Vec<&'a Rehearsal>,
 }
 
 pub(crate) struct Doubt<'a> {
@@ -48,7 +51,7 @@ pub(crate) enum Reason<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub(super) fn of(forecast: &'a Forecast<'a>, seen: &'a Observations) -> Study<'a> {
+    pub(super) fn of(forecast: &'a Forecast<'a>, setup: &'a Setup, seen: &'a Observations) -> Study<'a> {
         let stage = |index| seen.update.stages.get(index);
         let fresh = seen.fresh.iter().filter_map(|run| run.stages.first());
         let fresh: Vec<&Stage> =
@@ -63,6 +66,8 @@ impl<'a> Study<'a> {
             children: Vec::new(),
             doubt: doubt(forecast, seen),
             redactor: Redactor::new(forecast.update, seen),
+            is_upgrade: setup.is_upgrade,
+            sections: setup.sections(forecast),
         };
         if stage(1).is_some() {
             // An operator that may not have been listening cannot be said to have ignored anything.
@@ -85,6 +90,19 @@ impl<'a> Study<'a> {
             .objects()
             .chain(dropped)
             .filter(|(id, object)| is_custom(id) && !object["metadata"].has("ownerReferences"))
+    }
+
+    /// Whether an edit needs a live server, by the operator's profile, so that a sandbox cannot show its effect.
+    pub fn is_unreachable(&self, edit: usize) -> bool {
+        let mut patterns = self.sections.iter().flat_map(|section| &section.unreachable);
+        self.edits.get(edit).is_some_and(|edit| patterns.any(|pattern| pattern.site(&edit.difference.path).is_some()))
+    }
+
+    /// Whether the rehearsal tried what a note says is not known: an edit, or with a new operator its upgrade.
+    pub fn has_judged(&self, note: &Finding) -> bool {
+        let owns_a_child = |id| self.children.iter().any(|child| child.owner.as_ref() == Some(id));
+        let is_edit = !super::profiles::edits_of(self, note).is_empty();
+        note.object.as_ref().is_some_and(|object| is_edit || (self.is_upgrade && owns_a_child(&object.id)))
     }
 
     pub fn child(&self, id: &ObjectId) -> Option<&Child> {
@@ -135,7 +153,7 @@ impl<'a> Study<'a> {
     }
 
     /// The edit of a Deployment's image, if there is one and it is the only sign of an upgrade.
-    fn new_image(&self) -> Option<(&'a Change<'a>, &'a Difference)> {
+    pub fn new_image(&self) -> Option<(&'a Change<'a>, &'a Difference)> {
         let is_image = |edit: &&Difference| edit.path.last_field() == "image";
         let deployments =
             self.forecast.changes.iter().filter(|it| it.id.is("apps", "Deployment") && it.action == Action::Update);

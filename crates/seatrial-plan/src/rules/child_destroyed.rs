@@ -18,6 +18,9 @@ Keep the name. Otherwise copy the data first, and set the volumes' `persistentVo
     check: Check::Rehearsed(check),
 };
 
+/// The label of an edit that leaves data behind.
+pub(crate) const ABANDONS: &str = "abandons data";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Loss {
     Deleted,
@@ -68,5 +71,5 @@ fn describe(study: &Study<'_>, loss: Loss, group: &[&Child]) -> Option<Finding> 
         Loss::ClusterIp => (Severity::Warning, format!("{names} will get another cluster IP"), "The operator deletes it and creates it again.", CLIENTS),
     };
     let first = group.first()?;
-    Some(study.blame(Finding::new(severity, Outcome::Destroys, message).why(why).fix(fix), &first.change.id, &first.cause))
+    Some(study.blame(Finding::new(severity, Outcome::Destroys, message).label(if loss == Loss::Abandoned { ABANDONS } else { "" }).why(why).fix(fix), &first.change.id, &first.cause))
 }

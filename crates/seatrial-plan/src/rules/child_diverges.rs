@@ -22,6 +22,9 @@ operator's objects by hand as well, or move to a new resource.",
     check: Check::Rehearsed(check),
 };
 
+/// The label of an edit that arrived with the control edit.
+pub(crate) const DEFERRED: &str = "ignored for now";
+
 type Found<'a> = (&'a Child, &'a Difference, &'a Stray);
 
 fn check(study: &Study<'_>) -> Vec<Finding> {
@@ -44,7 +47,8 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
             by_cause.entry((&stray.cause, owner)).or_default().push((child, difference, stray));
         }
     }
-    by_cause.into_iter().filter_map(|((cause, _), group)| describe(study, cause, &group)).collect()
+    let can_be_judged = |cause: &Cause| !cause.edits().iter().any(|edit| study.is_unreachable(*edit));
+    by_cause.into_iter().filter(|((cause, _), _)| can_be_judged(cause)).filter_map(|((cause, _), group)| describe(study, cause, &group)).collect()
 }
 
 fn describe(study: &Study<'_>, cause: &Cause, group: &[Found<'_>]) -> Option<Finding> {
@@ -52,7 +56,7 @@ fn describe(study: &Study<'_>, cause: &Cause, group: &[Found<'_>]) -> Option<Fin
     let is_deferred = group.iter().all(|(.., stray)| stray.is_deferred);
     let (message, label) = match cause {
         Cause::Other => (format!("{children} will not end up as on a fresh install"), ""),
-        _ if is_deferred => (format!("{} will not reach {children} until a later edit", study.name(cause)), "ignored for now"),
+        _ if is_deferred => (format!("{} will not reach {children} until a later edit", study.name(cause)), DEFERRED),
         _ => (format!("{} will not reach {children}", study.name(cause)), "stored, and not acted on"),
     };
     let proof = match study.control {

@@ -1,5 +1,5 @@
 use super::{Check, Rule};
-use crate::rehearsal::cause::Cause;
+use crate::rehearsal::cause::Edit;
 use crate::rehearsal::study::{Child, Study, is_custom};
 use crate::words::{field_name, listed};
 use crate::{Evidence, Finding, Outcome, Severity};
@@ -20,14 +20,14 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let unseen = study.edits.iter().enumerate().filter(|(index, edit)| {
-        is_custom(&edit.change.id) && !edit.difference.path.is_under("metadata") && !study.children.iter().any(|child| shows(child, *index))
+        is_custom(&edit.change.id) && !edit.difference.path.is_under("metadata") && (study.is_unreachable(*index) || !study.children.iter().any(|child| shows(child, *index)))
     });
     let unseen: Vec<_> = unseen.map(|(_, edit)| edit).collect();
-    let describe = |edits: &[&crate::rehearsal::cause::Edit<'_>]| {
+    let describe = |edits: &[&Edit<'_>]| {
         let first = edits.first()?;
         let fields = listed(edits.iter().map(|edit| field_name(&edit.difference.path)));
-        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the edit of {fields} in {} had no effect that a rehearsal can see", first.change.id))
-            .why("No object of the operator shows it, on a fresh install either. It may act inside the pods, or not at all.")
+        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the edit of {fields} in {} cannot be judged by a rehearsal", first.change.id))
+            .why("It needs a live server, or shows in no object even on a fresh install. It may act inside the pods, or not at all.")
             .fix("Check the field against the operator's documentation.");
         Some(finding.at(first.change, first.difference.path.clone()).evidence(Evidence::Rehearsal))
     };
@@ -35,6 +35,10 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
 }
 
 pub(crate) fn shows(child: &Child, edit: usize) -> bool {
-    let causes = child.edit_causes.iter().chain(child.strays.iter().map(|stray| &stray.cause));
-    causes.chain([&child.cause]).flat_map(Cause::edits).any(|index| *index == edit)
+    child.causes().any(|cause| cause.edits().contains(&edit))
+}
+
+pub(crate) fn is_in_pod_template(child: &Child, edit: usize) -> bool {
+    let mut edits = child.change.edits.iter().zip(&child.edit_causes);
+    edits.any(|(it, cause)| it.path.is_under("spec.template") && cause.edits() == [edit])
 }

@@ -100,6 +100,7 @@ rules! {
     order_differs,
     pods_restart,
     port_unmatched,
+    profile_contradicted,
     pruned_field,
     recreated,
     regenerated_value,

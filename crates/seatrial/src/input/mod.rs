@@ -23,7 +23,7 @@ use crate::sources::Chart;
 pub use controller::synced_by;
 pub use files::{Rendered, SourceFile, check_pipes, load, load_except};
 pub use manifests::Parsed;
-pub use profiles::{ProfileArgs, load_profiles};
+pub use profiles::{ProfileArgs, load_nudges, load_profiles};
 
 /// Everything that was read. A manifest's `origin` is an index into it.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use seatrial_plan::profile::{Profile, Profiles};
+use seatrial_plan::profile::{Profile, Profiles, Rehearsal};
 
 use super::files;
 
@@ -45,4 +45,11 @@ pub fn load_profiles(source: &Path) -> Result<Vec<(String, Profile)>> {
     }
     ensure!(!profiles.is_empty(), "{} holds no profile", source.display());
     Ok(profiles)
+}
+
+/// The `rehearsal` section in a nudges file.
+pub fn load_nudges(source: &Path) -> Result<Rehearsal> {
+    let [file] = &files::load(source)?[..] else { bail!("{} is not one nudges file", source.display()) };
+    ensure!(!file.has_bad_bytes, "{} is not UTF-8 text", file.name);
+    Rehearsal::parse(&file.text).map_err(|error| anyhow!("{}:{error}", file.name))
 }

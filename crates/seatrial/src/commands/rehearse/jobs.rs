@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use seatrial_cluster::programs::{self, Program};
-use seatrial_cluster::rehearsal::{self, Change, Job, Nudges, Step};
+use seatrial_cluster::rehearsal::{self, Change, Job, Step};
 use seatrial_model::Value;
 use seatrial_model::apply::{Applier, Manifest, Settings};
 use seatrial_plan::Update;
@@ -12,7 +12,7 @@ use super::RehearseArgs;
 
 /// The job that runs the update, and the one that installs the new version fresh.
 pub(super) fn of(args: &RehearseArgs, update: &Update, script: Script) -> Result<(Job, Job)> {
-    let Script { state, clean_state, old, new, pruned, control, .. } = script;
+    let Script { state, clean_state, old, new, pruned, control, nudges, .. } = script;
     let step = |label: &str, change, operator: Option<&String>| Step {
         label: label.into(),
         change,
@@ -26,7 +26,7 @@ pub(super) fn of(args: &RehearseArgs, update: &Update, script: Script) -> Result
         namespace: update.settings.namespace.to_string(),
         state: clean_state,
         steps: vec![step("installing the new version", apply(&new, Vec::new()), Some(newest_operator))],
-        nudges: Nudges::default(),
+        nudges,
         quiet: args.settle,
         time_limit: args.timeout,
     };

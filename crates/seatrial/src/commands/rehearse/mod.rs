@@ -7,12 +7,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use seatrial_cluster::rehearsal::{Isolation, Worker};
-use seatrial_plan::rehearsal::{self, Script};
+use seatrial_plan::rehearsal::{self, Script, Setup};
 
 use super::Verdict;
 use crate::args::{OutputArgs, UpdateArgs};
+use crate::input::load_nudges;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -28,6 +29,12 @@ pub struct RehearseArgs {
     /// NEW with an edit that the operator is known to act on, as proof that it is awake [default: its profile's]
     #[arg(long, value_name = "FILE")]
     control: Option<PathBuf>,
+    /// What the operator needs in a sandbox, beyond what its profile says
+    #[arg(long, value_name = "FILE")]
+    nudges: Option<PathBuf>,
+    /// Write what was seen as an operator profile, to a file that does not exist yet
+    #[arg(long, value_name = "FILE")]
+    write_profile: Option<PathBuf>,
     /// How long nothing new must happen before the operator counts as done
     #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_duration)]
     settle: Duration,
@@ -56,8 +63,13 @@ impl RehearseArgs {
         ensure!(!self.update.from.is_empty(), "name the version that was applied last with --from");
         let (update, mut inputs) = self.update.read()?;
         let [control] = inputs.read([&self.control.iter().cloned().collect()], update.settings.applier)?;
-        let script = Script::of(&update, &control);
-        if let Some(file) = self.control.as_ref().filter(|_| script.control.is_empty()) {
+        let nudges = self.nudges.as_deref().map(load_nudges).transpose()?;
+        let setup = Setup { control, nudges, is_upgrade: self.new_operator.is_some() };
+        let script = Script::of(&update, &setup);
+        if let Some(file) = self.write_profile.as_ref().filter(|file| file.exists()) {
+            bail!("{} exists already; name a new file for the profile", file.display());
+        }
+        if let Some(file) = self.control.as_ref().filter(|_| setup.control.is_empty() || script.control.is_empty()) {
             bail!(
                 "{} changes nothing in the new version, so it cannot show that the operator is awake",
                 file.display()
@@ -68,8 +80,13 @@ impl RehearseArgs {
         let (seen, worker) = sandboxes::observe(update_job, &fresh_job, &isolation)?;
         let kept = self.keep.then_some(worker);
 
-        let rehearsed = rehearsal::judge(update, &seen);
+        let rehearsed = rehearsal::judge(update, &setup, &seen);
         output::report(&rehearsed.plan, &inputs, &self.output)?;
+        if let Some(file) = self.write_profile.as_ref().filter(|_| rehearsed.is_conclusive) {
+            let profile = rehearsed.profile.context("the rehearsal saw nothing to put in a profile")?;
+            let written = std::fs::File::create_new(file).and_then(|mut file| file.write_all(profile.as_bytes()));
+            written.with_context(|| format!("cannot write {}", file.display()))?;
+        }
         if let Some(worker) = kept {
             keep(&worker)?;
         }
