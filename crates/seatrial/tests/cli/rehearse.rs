@@ -14,6 +14,7 @@ const CRD: &str = include_str!("../../examples/store-operator/crd.yaml");
 const OLD: &str = include_str!("../../examples/store-operator/old.yaml");
 const NEW: &str = include_str!("../../examples/store-operator/new.yaml");
 const CONTROL: &str = include_str!("../../examples/store-operator/control.yaml");
+const NUDGES: &str = include_str!("../../examples/store-operator/nudges.yaml");
 
 /// `cargo test` builds examples, unless it is told to build one test only.
 static OPERATOR: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -106,13 +107,41 @@ fn good() {
     assert!(!kubeconfig.exists());
 }
 
+/// It is right about `cacheEntries`, and wrong about the other two.
+const PROFILE: &str = "\
+profileVersion: 1
+name: store
+title: Store operator
+studied: {oldest: 1.0.0, newest: 1.0.0}
+operator: {images: [example/store-operator]}
+resources:
+  - group: example.com
+    kinds: [Store]
+    edits:
+      - {paths: [spec.memory], effect: in-place, source: a guess}
+      - {paths: [spec.version], effect: ignored, fix: Nothing., source: a guess}
+      - {paths: [spec.cacheEntries], effect: ignored, fix: Edit store.conf., source: main.rs}
+";
+
+/// Its control edit and environment come from the nudges, and what it sees becomes a profile.
 fn ignore() {
-    let ran = rehearse(&store(NEW), "--state crd.yaml --control control.yaml", &["ignore"]);
-    assert_seen(
-        &ran,
-        1,
-        &["error diverges child-diverges spec.cacheEntries:10", "error diverges child-diverges spec.memory:9", RESTART],
+    let folder = store(NEW).with("nudges.yaml", NUDGES).with("profile.yaml", PROFILE);
+    let script = format!(r#"[ "$STORE_NAMESPACE" = default ] && {}"#, operator("ignore"));
+    let flags = "--state crd.yaml --nudges nudges.yaml --profile profile.yaml --write-profile seen.yaml";
+    let ran = Ran::of(&mut command(&folder, flags, &[&script]), "");
+    let ignored = ["error diverges child-diverges spec.cacheEntries:10", "error diverges child-diverges spec.memory:9"];
+    let contradicted =
+        ["note unknown profile-contradicted spec.memory:9", "note unknown profile-contradicted spec.version:8"];
+    assert_seen(&ran, 1, &[&ignored[..], &[RESTART], &contradicted].concat());
+    assert!(
+        ran.out.contains("so it was awake")
+            && ran.out.contains("Edit store.conf.")
+            && !ran.out.contains("operator-ignores")
     );
+
+    let mut planned = folder.plan("--state crd.yaml --profile seen.yaml --output json").rules();
+    planned.sort();
+    assert_eq!(planned, ["operator-ignores", "operator-ignores", "operator-restarts"]);
 }
 
 fn recreate() {
@@ -187,4 +216,20 @@ fn without_a_network_namespace_the_operator_is_not_run() {
 fn a_control_that_edits_nothing_is_refused() {
     let ran = rehearse(&store(NEW), "--state crd.yaml --control new.yaml", &["good"]);
     assert!(ran.code == 2 && ran.err.contains("new.yaml changes nothing"), "{}", ran.err);
+}
+
+#[test]
+fn bad_nudges_and_an_existing_profile_are_named_before_anything_runs() {
+    let folder = store(NEW)
+        .with("typo.yaml", NUDGES.replace("env:", "environment:"))
+        .with("later.yaml", NUDGES.replace(": 1\n", ": 2\n"));
+    for (flags, complaint) in [
+        ("--nudges typo.yaml", "unknown field `environment`"),
+        ("--nudges later.yaml", "later.yaml:1:"),
+        ("--nudges crd.yaml", "not a nudges file"),
+        ("--write-profile old.yaml", "old.yaml exists already"),
+    ] {
+        let ran = rehearse(&folder, flags, &["good"]);
+        assert!(ran.code == 2 && ran.err.contains(complaint), "{flags}: {}", ran.err);
+    }
 }
