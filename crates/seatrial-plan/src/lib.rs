@@ -17,6 +17,7 @@ pub mod route;
 mod rules;
 mod secrets;
 mod selection;
+pub mod snapshot;
 mod storage;
 mod update;
 mod volatile;

@@ -50,6 +50,7 @@ pub struct PlannedObject {
 
 pub fn plan(mut update: Update) -> Plan {
     unfold_dumps(&mut update);
+    crate::snapshot::fill_in(&mut update);
     Plan::of(&Forecast::of(&update))
 }
 
@@ -77,7 +78,8 @@ impl Plan {
         findings.extend(forecast.update.findings.iter().cloned());
         crate::accept::by_annotation(forecast, &mut findings);
         findings.sort_by_key(Finding::rank);
-        let route = (!forecast.applier().is_controller()).then(|| Route::of(forecast, &findings));
+        let route =
+            Some(if forecast.applier().is_controller() { Route::default() } else { Route::of(forecast, &findings) });
         Plan {
             applier: forecast.applier(),
             minor: forecast.update.catalog.minor(),

@@ -4,6 +4,7 @@ mod detect;
 pub(crate) mod dry_run;
 pub(crate) mod objects;
 pub(crate) mod release;
+mod survey;
 
 use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,7 @@ pub use detect::Unsaid;
 pub use dry_run::DryRuns;
 use objects::{Address, Found, Locator};
 use release::Revision;
+pub use survey::survey;
 
 use crate::client::Client;
 

@@ -7,6 +7,7 @@ mod helm;
 mod plan;
 mod profile;
 mod rehearse;
+mod snapshot;
 mod verify;
 
 use anyhow::Result;
@@ -26,6 +27,8 @@ pub enum Command {
     /// The Helm plugin
     #[command(subcommand)]
     Helm(helm::HelmCommand),
+    /// Print what a cluster holds, without Secret values, for a later plan's --state
+    Snapshot(snapshot::SnapshotArgs),
     /// Describe a rule, or list them all
     Explain(explain::ExplainArgs),
     /// List, show or check operator profiles
@@ -51,6 +54,7 @@ impl Command {
             Command::Apply(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Helm(command) => command.run(),
+            Command::Snapshot(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Profile(command) => command.run(),
             Command::Generate(args) => args.run(),

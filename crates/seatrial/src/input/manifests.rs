@@ -147,7 +147,7 @@ fn looks_like_manifest(value: &Value) -> bool {
     is_typed && has_body && !is_for_kustomize
 }
 
-fn collect(value: Value, at: Path, objects: &mut Vec<(Path, Value)>) -> Result<(), (Path, String)> {
+fn collect(mut value: Value, at: Path, objects: &mut Vec<(Path, Value)>) -> Result<(), (Path, String)> {
     if value.is_null() {
         return Ok(());
     }
@@ -161,6 +161,7 @@ fn collect(value: Value, at: Path, objects: &mut Vec<(Path, Value)>) -> Result<(
             other => return Err((at.field(field), format!("{field} is {}, and must be a string", other.type_name()))),
         }
     }
+    seatrial_plan::snapshot::read(&mut value).map_err(|fault| (at.clone(), fault))?;
     let Some(item_kind) = value["kind"].text().strip_suffix("List").filter(|_| value.get("items").is_some()) else {
         objects.push((at, value));
         return Ok(());

@@ -21,12 +21,11 @@ use crate::input::Inputs;
 pub fn report(plan: &Plan, inputs: &Inputs, args: &OutputArgs) -> Result<()> {
     let in_actions = github::is_running();
     let print_prose = |text: String| print(&if in_actions { github::inert(&text) } else { text });
-    let print_bytes = |bytes: Vec<u8>| finish(std::io::stdout().lock().write_all(&bytes));
     match args.output {
         Format::Text => print_prose(text::render(plan, inputs, args.verbose)),
-        Format::Json => print_bytes(json::render(plan, inputs)?),
+        Format::Json => print_bytes(&json::render(plan, inputs)?),
         Format::Markdown => print_prose(markdown::render(plan, inputs, args.verbose)),
-        Format::Sarif => print_bytes(sarif::render(plan, inputs)?),
+        Format::Sarif => print_bytes(&sarif::render(plan, inputs)?),
     }?;
     if in_actions {
         // The runner reads commands from both streams, and standard output may be a file for another program.
@@ -54,6 +53,10 @@ pub fn print(text: &str) -> Result<()> {
     } else {
         anstream::stdout().write_all(text.as_bytes())
     })
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    finish(std::io::stdout().lock().write_all(bytes))
 }
 
 /// A reader that stops early, such as `head`, does not change the verdict.

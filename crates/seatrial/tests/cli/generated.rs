@@ -10,10 +10,24 @@ fn committed(name: &str) -> std::path::PathBuf {
     repository().join("docs").join(name)
 }
 
+/// The README's picture: a real plan, as a terminal shows it.
+fn picture(folder: &Folder) -> String {
+    let arguments = "plan --from old.yaml --to new.yaml --with helm3";
+    let mut command = folder.command(arguments);
+    let plan = Ran::of(command.current_dir(repository().join("examples/claim-renamed")).env("CLICOLOR_FORCE", "1"), "");
+    assert_eq!(plan.code, 1, "{}", plan.err);
+    let terminal = anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE);
+    terminal.render_svg(&format!("$ seatrial {arguments}\n{}", plan.out))
+}
+
 #[test]
 fn committed_files_are_current() {
     let folder = Folder::new();
-    let files = [("plan.schema.json", folder.run("generate json-schema").out)];
+    let files = [
+        ("plan.schema.json", folder.run("generate json-schema").out),
+        ("rules.md", folder.run("generate rules").out),
+        ("plan.svg", picture(&folder)),
+    ];
     let mut stale = Vec::new();
     for (name, content) in files {
         assert!(!content.is_empty(), "{name}");

@@ -1,10 +1,12 @@
 //! The `seatrial` program, run as its users run it.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod action;
 mod bad_input;
 mod charts;
 mod consequences;
 mod crds;
+mod docs;
 mod formats;
 mod generated;
 mod gitops;

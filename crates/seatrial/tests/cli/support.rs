@@ -53,11 +53,15 @@ impl Folder {
 
     /// `seatrial` with arguments that are split at spaces, away from the user's cluster and CI settings.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(SEATRIAL);
+        let mut command = self.program(Command::new(SEATRIAL));
+        command.args(arguments.split_whitespace());
         command
-            .current_dir(self.path())
-            .args(arguments.split_whitespace())
-            .env("KUBECONFIG", self.path().join("no-kubeconfig"));
+    }
+
+    /// Any program, set up likewise and with `seatrial` on its PATH.
+    pub fn program(&self, mut command: Command) -> Command {
+        let path = format!("{}:{}", Path::new(SEATRIAL).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        command.current_dir(self.path()).env("PATH", path).env("KUBECONFIG", self.path().join("no-kubeconfig"));
         command.env_remove("GITHUB_ACTIONS").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command
     }

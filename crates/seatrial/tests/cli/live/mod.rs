@@ -5,4 +5,5 @@ mod faults;
 mod plan;
 mod proxy;
 mod site;
+mod snapshot;
 mod updates;

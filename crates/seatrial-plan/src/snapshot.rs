@@ -1,0 +1,120 @@
+//! A `--state` file whose Secret values are marked unknown: how it is made, and what a plan takes them for.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rustc_hash::FxHashMap;
+use seatrial_model::apply::{LAST_APPLIED, Manifest};
+use seatrial_model::{ObjectId, Path, Text, Value, object};
+
+use crate::secrets::is_sensitive;
+use crate::words::listed;
+use crate::{Finding, Outcome, Rule, Severity, Update};
+
+const VERSION_FIELD: &str = "seatrialSnapshot";
+const VERSION: i64 = 1;
+const UNKNOWN: &str = "(unknown)";
+
+fn is_secret(object: &Value) -> bool {
+    object["kind"].text() == "Secret" && object["apiVersion"].text() == "v1"
+}
+
+/// The file's content: a List, as kubectl prints one.
+pub fn write(mut objects: Vec<Value>, kube_version: &str, show_secrets: bool) -> Value {
+    objects.iter_mut().filter(|object| !show_secrets && is_secret(object)).for_each(withhold);
+    let mut list = object! {"apiVersion": "v1", "kind": "List", "kubeVersion": kube_version, "items": objects};
+    list.set(VERSION_FIELD, VERSION);
+    list
+}
+
+fn withhold(secret: &mut Value) {
+    // These tell an applier what to do, and hold no value.
+    let is_policy =
+        |key: &str| key.starts_with("argocd.argoproj.io/") || key.starts_with("kustomize.toolkit.fluxcd.io/");
+    for section in ["data", "metadata.annotations"] {
+        let Some(entries) = secret.at_mut(section) else { continue };
+        let marked = entries.entries().map(|(key, value)| {
+            let is_plain = value.is_zero() || !is_sensitive(&Path::of(section).field(key)) || is_policy(key);
+            (key.clone(), if is_plain { value.clone() } else { UNKNOWN.into() })
+        });
+        *entries = marked.collect();
+    }
+}
+
+/// Makes a snapshot's unknown values ones that a server and a chart's `lookup` take. Any other document stays as it is.
+pub fn read(document: &mut Value) -> Result<(), String> {
+    match document.get(VERSION_FIELD) {
+        None => return Ok(()),
+        Some(version) if version.as_int() == Some(VERSION) => {}
+        Some(other) => return Err(format!("this snapshot has format {other}, and this seatrial reads {VERSION}")),
+    }
+    for secret in document.entry("items").items_mut().iter_mut().filter(|item| is_secret(item)) {
+        for (key, _) in secret["data"].clone().entries().filter(|(_, value)| value.text() == UNKNOWN) {
+            secret.entry("data").set(key, stand_in(key));
+        }
+    }
+    Ok(())
+}
+
+fn stand_in(key: &str) -> Value {
+    let is_json = matches!(key, ".dockercfg" | ".dockerconfigjson");
+    BASE64_STANDARD.encode(if is_json { r#"{"seatrial":"unknown"}"# } else { "seatrial-unknown" }).into()
+}
+
+/// The value that a manifest gives a key, as it is stored.
+fn declared(manifest: Option<&Manifest>, key: &str) -> Option<Value> {
+    let secret = &manifest?.object;
+    let value = secret["stringData"][key].as_str().map(|plain| BASE64_STANDARD.encode(plain).into());
+    value.or_else(|| secret["data"].get(key).cloned()).filter(|value| !value.is_zero() && *value != stand_in(key))
+}
+
+/// Takes each unknown value to be what the old version declares. If it declares none, no change is claimed.
+pub(crate) fn fill_in(update: &mut Update) {
+    let namespace = update.settings.namespace.clone();
+    let id = |secret: &Value| {
+        let id = ObjectId::of(secret);
+        if id.namespace.is_empty() { ObjectId { namespace: namespace.clone(), ..id } } else { id }
+    };
+    let positions = |manifests: &[Manifest]| -> FxHashMap<ObjectId, usize> {
+        let secrets = manifests.iter().zip(0..).filter(|(manifest, _)| is_secret(&manifest.object));
+        secrets.map(|(manifest, at)| (id(&manifest.object), at)).collect()
+    };
+    let (olds, news) = (positions(&update.old), positions(&update.new));
+    for stored in update.state.iter_mut().map(|it| &mut it.object).filter(|object| is_secret(object)) {
+        let id = id(stored);
+        let (old, new) = (olds.get(&id).map(|at| &mut update.old[*at]), news.get(&id).map(|at| &update.new[*at]));
+        let guessed = fill_secret(stored, old, new);
+        if let (Some(new), Some(first)) = (new, guessed.first()) {
+            let message = format!("whether {} of {id} will change is unknown", listed(&guessed));
+            let finding = Finding::new(Severity::Note, Outcome::Unknown, message)
+                .about_stored(&id, stored)
+                .written_at(new, &Path::of("data").field(first))
+                .why("The snapshot has no Secret values, and the old version does not declare this one.")
+                .fix("Plan against the cluster to find out.");
+            update.findings.push(Rule::NOT_CHECKED.raise(finding));
+        }
+    }
+}
+
+/// Returns the keys whose value only the new manifest knows.
+fn fill_secret(stored: &mut Value, mut old: Option<&mut Manifest>, new: Option<&Manifest>) -> Vec<Text> {
+    let (written, mut guessed) = (stored.clone(), Vec::new());
+    for (key, _) in written["data"].entries().filter(|(key, value)| **value == stand_in(key)) {
+        let known = declared(old.as_deref(), key);
+        let Some(value) = known.clone().or_else(|| declared(new, key)) else { continue };
+        guessed.extend(known.is_none().then(|| key.clone()));
+        if let Some(old) = old.as_mut().filter(|old| old.object["data"][key.as_str()] == stand_in(key)) {
+            old.object.entry("data").set(key, value.clone());
+        }
+        stored.entry("data").set(key, value);
+    }
+    for (key, _) in written.at("metadata.annotations").entries().filter(|(_, value)| value.text() == UNKNOWN) {
+        let annotation = |manifest: &Manifest| match key == LAST_APPLIED {
+            true => Some(manifest.object.to_json().into()),
+            false => manifest.object.at("metadata.annotations").get(key).filter(|it| it.text() != UNKNOWN).cloned(),
+        };
+        if let Some(value) = old.as_deref().and_then(annotation).or_else(|| new.and_then(annotation)) {
+            stored.entry("metadata").entry("annotations").set(key, value);
+        }
+    }
+    guessed
+}

@@ -1,0 +1,44 @@
+//! The scripts of the GitHub Action and of a release, as far as they run without GitHub.
+
+use std::fs;
+use std::process::Command;
+
+use seatrial_model::Value;
+
+use crate::support::{Folder, Ran, SEATRIAL, repository};
+
+fn plan_step(folder: &Folder, arguments: &str) -> Ran {
+    let mut step = folder.program(Command::new(repository().join(".github/action/plan")));
+    step.env("RUNNER_TEMP", folder.path()).env("GITHUB_ACTIONS", "true").env("ARGS", arguments).env("BASE", "");
+    Ran::of(step.envs([("SARIF", "out.sarif"), ("GITHUB_STEP_SUMMARY", "summary"), ("GITHUB_OUTPUT", "outputs")]), "")
+}
+
+#[test]
+fn the_action_writes_every_report_and_fails_with_the_plan() {
+    let folder = Folder::case("incidents/env-duplicate-pair-renamed");
+    fs::rename(folder.path().join("new.yaml"), folder.path().join("new $(one).yaml")).unwrap();
+    let ran = plan_step(&folder, "--from old.yaml\n--to 'new $(one).yaml'");
+    assert_eq!((ran.code, ran.err.matches("::error ").count()), (1, 1), "{}", ran.err);
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("summary").starts_with("### ❌"));
+    assert_eq!(read(read("outputs").trim().strip_prefix("report=").unwrap()), read("summary"));
+    assert_eq!(Value::from_json(&read("out.sarif")).unwrap()["version"].text(), "2.1.0");
+
+    let folder = Folder::new();
+    assert_eq!(plan_step(&folder, "--from absent.yaml --to absent.yaml").code, 2);
+    assert!(!folder.path().join("outputs").exists());
+}
+
+#[test]
+fn a_release_archive_has_the_program_its_manual_and_completions() {
+    let folder = Folder::new();
+    // A wrapper keeps the large debug binary out of gzip.
+    let folder = folder.with("seatrial", format!("#!/bin/sh\nexec '{SEATRIAL}' \"$@\"\n"));
+    let script = format!(
+        "chmod +x seatrial && '{}' ./seatrial linux-x64 dist && tar -xzf dist/seatrial-linux-x64.tar.gz && \
+         cd seatrial-linux-x64 && ./seatrial --version && grep -l fail.*-on seatrial.1 completions/* | wc -l",
+        repository().join("tools/archive").display()
+    );
+    let ran = Ran::of(&mut folder.program(Command::new("sh")), &script);
+    assert_eq!(ran.out, format!("seatrial {}\n5\n", env!("CARGO_PKG_VERSION")), "{}", ran.err);
+}
