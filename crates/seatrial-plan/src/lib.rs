@@ -4,6 +4,7 @@
 mod accept;
 mod change;
 mod crds;
+pub mod deployed;
 mod finding;
 mod forecast;
 mod hooks;

@@ -34,12 +34,14 @@ impl Session {
     pub fn open(args: &UpdateArgs, cluster: &ClusterArgs) -> Result<Session> {
         let client = Client::connect(cluster.kubeconfig.as_deref(), cluster.context.as_deref())?;
         let unsaid = Unsaid {
-            applier: args.with.is_none(),
-            release: args.release.is_none(),
-            namespace: args.namespace.is_none(),
+            applier: args.with.is_none() && args.synced_by.is_none(),
+            release: args.release.is_none() && args.synced_by.is_none(),
+            namespace: args.namespace.is_none() && args.synced_by.is_none(),
         };
         let mut args = args.clone();
-        args.namespace.get_or_insert_with(|| client.default_namespace().into());
+        if unsaid.namespace {
+            args.namespace = Some(client.default_namespace().into());
+        }
         if args.kube_version.is_none() {
             args.kube_version = parse_version(&format!("1.{}", live::minor(&client)?)).ok();
         }

@@ -49,6 +49,7 @@ impl Settings {
                 let options = spec.at("syncPolicy.syncOptions").items();
                 settings.applier = Applier::ArgoCd;
                 settings.namespace = first_given(&[spec.at("destination.namespace").text()]);
+                settings.release = first_given(&[spec.at("source.helm.releaseName").text(), &id.name]);
                 settings.prune = spec.at("syncPolicy.automated.prune").is_true();
                 settings.sync.options = options.iter().map(|option| option.text().into()).collect();
                 if options.contains(&"RespectIgnoreDifferences=true".into()) {

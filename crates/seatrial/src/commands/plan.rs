@@ -8,6 +8,7 @@ use crate::args::{OutputArgs, UpdateArgs};
 use crate::cluster::{ClusterArgs, Session};
 use crate::config::{self, Config};
 use crate::input::Inputs;
+use crate::sources::deployed;
 use crate::{output, releases};
 
 #[derive(clap::Args)]
@@ -49,8 +50,8 @@ impl PlanArgs {
 
     fn plan(&self, update: &UpdateArgs) -> Result<(Plan, Inputs)> {
         if update.is_offline() {
-            let (update, inputs) = update.read()?;
-            return Ok((seatrial_plan::plan(update), inputs));
+            let (read, mut inputs) = update.read()?;
+            return Ok((deployed::plan(read, &mut inputs, update), inputs));
         }
         let session = Session::open(update, &self.cluster)?;
         Ok((session.plan(!self.no_dry_run)?, session.inputs))

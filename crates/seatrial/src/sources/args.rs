@@ -51,6 +51,9 @@ pub struct RenderArgs {
     /// The repository of a chart that is given by name
     #[arg(long, value_name = "URL")]
     pub repo: Option<String>,
+    /// Download and plan the charts of the HelmReleases and Applications that change
+    #[arg(long)]
+    pub fetch_charts: bool,
     /// A flag for `helm pull`, such as --plain-http; repeatable
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     pub pull_flag: Vec<OsString>,

@@ -2,6 +2,7 @@
 
 mod args;
 mod chart;
+pub mod deployed;
 mod git;
 mod kustomize;
 pub mod program;

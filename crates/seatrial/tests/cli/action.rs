@@ -35,7 +35,7 @@ fn a_release_archive_has_the_program_its_manual_and_completions() {
     // A wrapper keeps the large debug binary out of gzip.
     let folder = folder.with("seatrial", format!("#!/bin/sh\nexec '{SEATRIAL}' \"$@\"\n"));
     let script = format!(
-        "chmod +x seatrial && '{}' ./seatrial linux-x64 dist && tar -xzf dist/seatrial-linux-x64.tar.gz && \
+        "chmod +x seatrial && cp seatrial kubectl-seatrial && '{}' ./seatrial linux-x64 dist && tar -xzf dist/seatrial-linux-x64.tar.gz && \
          cd seatrial-linux-x64 && ./seatrial --version && grep -l fail.*-on seatrial.1 completions/* | wc -l",
         repository().join("tools/archive").display()
     );

@@ -6,6 +6,7 @@ mod bad_input;
 mod charts;
 mod consequences;
 mod crds;
+mod deployed;
 mod docs;
 mod formats;
 mod generated;

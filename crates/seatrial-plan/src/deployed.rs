@@ -1,0 +1,202 @@
+//! The charts that an update's HelmReleases and Applications have their controllers deploy.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use regex::Regex;
+use seatrial_model::apply::{Manifest, Settings};
+use seatrial_model::{ObjectId, Path, Value, object, yaml};
+
+use crate::{Finding, Outcome, Rule, Severity, Update};
+
+/// A chart in a repository, with its values.
+#[derive(PartialEq)]
+pub struct ChartReference {
+    /// A name in `repository`, or an `oci://` address.
+    pub chart: String,
+    pub repository: Option<String>,
+    pub version: String,
+    pub values: Value,
+    /// Each of Helm's flags, such as `--set`, with its argument.
+    pub sets: Vec<(&'static str, String)>,
+    pub skips_crds: bool,
+}
+
+/// A HelmRelease or an Application that the update changes.
+pub struct Deployed {
+    pub settings: Settings,
+    /// The old chart and the new, each absent with its object; or why they are not known, as a sentence.
+    pub charts: Result<[Option<ChartReference>; 2], String>,
+    id: ObjectId,
+    manifest: Manifest,
+}
+
+impl Deployed {
+    /// The note for a chart that was not planned.
+    pub fn unknown(&self, why: &str, fix: &str) -> Finding {
+        let message = format!("what {} deploys was not planned", self.id);
+        let finding =
+            Finding::new(Severity::Note, Outcome::Unknown, message).about_stored(&self.id, &self.manifest.object);
+        Rule::NOT_CHECKED.raise(finding.written_at(&self.manifest, &Path::default()).why(why).fix(fix))
+    }
+}
+
+/// The manifests of one side, over what the cluster holds.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    manifests: &'a [Manifest],
+    update: &'a Update,
+}
+
+pub fn changed(update: &Update) -> Vec<Deployed> {
+    let sides = [&update.old, &update.new].map(|manifests| Side { manifests, update });
+    let deletes = update.settings.prune || update.settings.applier.is_helm();
+    let (mut seen, mut found) = (rustc_hash::FxHashSet::default(), Vec::new());
+    let deploys = |manifest: &&Manifest| matches!(manifest.object["kind"].text(), "HelmRelease" | "Application");
+    for manifest in update.new.iter().chain(&update.old).filter(deploys) {
+        let (id, mut object) = (sides[0].identify(&manifest.object), manifest.object.clone());
+        object.entry("metadata").set("namespace", id.namespace.clone());
+        let Some(settings) = Settings::synced_by(&object).filter(|_| seen.insert(id.clone())) else { continue };
+        let objects = sides.map(|side| side.manifests.iter().map(|it| &it.object).find(|it| side.is(it, &id)));
+        let [old, new] = [0, 1].map(|at| objects[at].map(|object| sides[at].chart_of(object, &id)).transpose());
+        let is_changed = match objects {
+            [Some(before), Some(after)] => old != new || old.is_err() && before["spec"] != after["spec"],
+            // An Application takes its objects along only if it has a finalizer.
+            [Some(before), None] => {
+                deletes && (id.kind == "HelmRelease" || !before["metadata"]["finalizers"].is_zero())
+            }
+            [None, _] => true,
+        };
+        let is_suspended = object["spec"]["suspend"].is_true();
+        if is_changed && !is_suspended {
+            let charts = new.and_then(|new| Ok([old?, new]));
+            found.push(Deployed { settings, charts, id, manifest: manifest.clone() });
+        }
+    }
+    found
+}
+
+impl<'a> Side<'a> {
+    fn identify(self, object: &Value) -> ObjectId {
+        let id = ObjectId::of(object);
+        if id.namespace.is_empty() { ObjectId { namespace: self.update.settings.namespace.clone(), ..id } } else { id }
+    }
+
+    fn is(self, object: &Value, id: &ObjectId) -> bool {
+        object["metadata"]["name"].text() == id.name && self.identify(object) == *id
+    }
+
+    /// The object that a reference of `holder` names.
+    fn find(self, group: &str, reference: &Value, holder: &ObjectId) -> Result<&'a Value, String> {
+        let namespace = reference["namespace"].as_str().unwrap_or(&holder.namespace);
+        let id = ObjectId::new(group, reference["kind"].text(), namespace, reference["name"].text());
+        let mut objects = self.manifests.iter().chain(&self.update.state).map(|manifest| &manifest.object);
+        objects.find(|object| self.is(object, &id)).ok_or_else(|| format!("No input holds its {id}."))
+    }
+
+    fn chart_of(self, object: &Value, id: &ObjectId) -> Result<ChartReference, String> {
+        let spec = &object["spec"];
+        if id.kind == "HelmRelease" { self.helm_release(spec, id) } else { application(spec) }
+    }
+
+    fn helm_release(self, spec: &Value, id: &ObjectId) -> Result<ChartReference, String> {
+        if !spec["postRenderers"].is_zero() {
+            return Err("Its postRenderers are not run.".into());
+        }
+        let template = spec.at("chart.spec");
+        let reference = spec.get("chartRef").unwrap_or(&template["sourceRef"]);
+        let source = || self.find("source.toolkit.fluxcd.io", reference, id).map(|source| &source["spec"]);
+        let mut chart = match reference["kind"].text() {
+            "HelmRepository" => located(source()?["url"].text(), template["chart"].text(), template["version"].text()),
+            "OCIRepository" => located(source()?["url"].text(), "", source()?.at("ref.tag").text()),
+            other => Err(format!("Its chart comes from a {other}.")),
+        }?;
+        if template.has("valuesFiles") {
+            return Err("Its valuesFiles are inside the chart.".into());
+        }
+        for source in spec["valuesFrom"].items() {
+            merge(&mut chart.values, &self.values_from(source, id)?);
+        }
+        merge(&mut chart.values, &spec["values"]);
+        Ok(chart)
+    }
+
+    fn values_from(self, source: &Value, id: &ObjectId) -> Result<Value, String> {
+        let (name, key) = (source["name"].text(), source["valuesKey"].as_str().unwrap_or("values.yaml"));
+        let is_secret = source["kind"].text() == "Secret";
+        if is_secret && !self.update.show_secrets {
+            return Err(format!("It takes values from the Secret {name}, which are read only with --show-secrets."));
+        } else if source.has("targetPath") {
+            return Err(format!("It takes a value from {name} by targetPath."));
+        }
+        let holder = self.find("", source, id)?;
+        let text = match holder["data"][key].as_str() {
+            Some(encoded) if is_secret => {
+                BASE64_STANDARD.decode(encoded).ok().and_then(|it| String::from_utf8(it).ok())
+            }
+            plain => plain.or(holder["stringData"][key].as_str()).map(String::from),
+        };
+        let values = text.and_then(|text| yaml::parse(&text).ok()).filter(|it| it.is_null() || it.as_map().is_some());
+        values.ok_or_else(|| format!("{key} in {name} holds no values that can be read."))
+    }
+}
+
+fn application(spec: &Value) -> Result<ChartReference, String> {
+    let source = match spec["sources"].items() {
+        [] => &spec["source"],
+        [only] => only,
+        _ => return Err("It has several sources.".into()),
+    };
+    let helm = &source["helm"];
+    if !source.has("chart") {
+        return Err("Its source is a path in Git.".into());
+    } else if let Some(field) = ["valueFiles", "fileParameters"].into_iter().find(|field| !helm[*field].is_zero()) {
+        return Err(format!("Its {field} are inside the chart."));
+    }
+    let url = source["repoURL"].text();
+    // Argo CD writes a registry without its scheme.
+    let url = if url.contains("://") { url.into() } else { format!("oci://{url}") };
+    let mut chart = located(&url, source["chart"].text(), source["targetRevision"].text())?;
+    let inline = || yaml::parse(helm["values"].text()).map_err(|_| "Its values are not valid YAML.");
+    merge(&mut chart.values, &helm.get("valuesObject").cloned().map_or_else(inline, Ok)?);
+    for parameter in helm["parameters"].items() {
+        let (flag, value) =
+            (if parameter["forceString"].is_true() { "--set-string" } else { "--set" }, parameter["value"].text());
+        let is_list = value.starts_with('{') && value.ends_with('}');
+        let value = if is_list { value.into() } else { value.replace("\\,", ",").replace(',', "\\,") };
+        chart.sets.push((flag, format!("{}={value}", parameter["name"].text())));
+    }
+    chart.skips_crds = helm["skipCrds"].is_true();
+    Ok(chart)
+}
+
+fn located(url: &str, name: &str, version: &str) -> Result<ChartReference, String> {
+    static EXACT: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$").ok());
+    if !EXACT.as_ref().is_some_and(|exact| exact.is_match(version)) {
+        return Err(format!("Its chart's version is {version:?}, which does not name one release."));
+    }
+    let (chart, repository) = match url.split_once("://") {
+        Some(("oci", _)) => (format!("{}/{name}", url.trim_end_matches('/')).trim_end_matches('/').into(), None),
+        Some(("http" | "https", _)) => (name.into(), Some(url.into())),
+        _ => return Err("Its repository is neither an HTTP nor an OCI one.".into()),
+    };
+    Ok(ChartReference {
+        chart,
+        repository,
+        version: version.into(),
+        values: object! {},
+        sets: Vec::new(),
+        skips_crds: false,
+    })
+}
+
+/// Lays values over others as Helm does with its files: maps merge, and all else is replaced.
+fn merge(base: &mut Value, over: &Value) {
+    for (key, value) in over.entries() {
+        match base.get_mut(key).filter(|known| known.as_map().is_some() && value.as_map().is_some()) {
+            Some(known) => merge(known, value),
+            None => base.set(key, value.clone()),
+        }
+    }
+}
