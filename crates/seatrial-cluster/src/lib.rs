@@ -2,11 +2,14 @@
 
 pub mod client;
 pub mod live;
+mod platform;
 pub mod programs;
 pub mod rehearsal;
 pub mod run;
 pub mod sandbox;
 pub mod stand_in;
+
+pub use platform::private_folder;
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()

@@ -6,6 +6,7 @@
 
 mod applier;
 mod audit;
+#[cfg(unix)]
 mod bridge;
 mod fields;
 mod isolation;
@@ -18,7 +19,6 @@ mod tracker;
 mod worker;
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -73,8 +73,7 @@ impl Worker {
         for program in [Program::ApiServer, Program::ControllerManager, Program::Scheduler] {
             programs::find(program, job.kube_version.as_deref())?;
         }
-        let private = std::fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("seatrial-rehearsal-").permissions(private).tempdir()?;
+        let folder = crate::private_folder("seatrial-rehearsal-")?;
         let mut processes = ProcessGroup::owning(folder.path())?;
         let folder = folder.keep();
 
@@ -123,6 +122,9 @@ impl Worker {
     /// Opens a loopback port to the finished job's sandbox, and returns a kubeconfig for it.
     pub fn expose(&self) -> Result<PathBuf> {
         let inner = self.kubeconfig.get().context("the sandbox is not running")?;
+        #[cfg(not(unix))]
+        bail!("{} cannot be reached without Unix sockets", inner.display());
+        #[cfg(unix)]
         bridge::expose(&self.folder, inner)
     }
 }

@@ -11,7 +11,7 @@ use seatrial_model::{Catalog, ObjectId, Value};
 use super::audit::{AuditLog, Event};
 use super::operator::{self, Operator};
 use super::tracker::Tracker;
-use super::{Change, Job, Message, Order, Step, applier, bridge, nudges, objects, settle};
+use super::{Change, Job, Message, Order, Step, applier, nudges, objects, settle};
 use crate::client::{Client, DeleteOptions, Resource, Target};
 use crate::sandbox::{Options, Sandbox};
 
@@ -75,7 +75,8 @@ impl<'a> Rehearsal<'a> {
             operator::write_account(folder, &sandbox, &job.namespace)?;
         }
         // A temporary folder's path can be too long for a socket's. Only `--keep` needs this one, and it says so.
-        bridge::listen(&std::env::temp_dir(), sandbox.port()).unwrap_or_default();
+        #[cfg(unix)]
+        super::bridge::listen(&std::env::temp_dir(), sandbox.port()).unwrap_or_default();
 
         let always = ALWAYS_LISTED.iter().flat_map(|(version, kinds)| kinds.iter().map(move |kind| (*version, *kind)));
         let given =

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
+#[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -62,7 +63,9 @@ impl Invocation {
             return Ok(command);
         }
         // Helm names its field manager after its own file, so helm3 and helm4 must go by the name that the objects know.
-        command.arg0(settings.manager()).args(["upgrade", "--install"]);
+        #[cfg(unix)]
+        command.arg0(settings.manager());
+        command.args(["upgrade", "--install"]);
         command
             .args([format!("--namespace={}", settings.namespace), format!("--timeout={}s", timeout.as_secs().max(1))]);
         command
@@ -116,7 +119,10 @@ fn write_chart(out: impl Write, name: &str, documents: &[Document], texts: &[Opt
 pub(super) fn run(mut command: Command, lock: &File, scrubber: &Scrubber) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Unlike the standard library's copies, this one is inherited.
+    #[cfg(unix)]
     let _inherited = rustix::io::dup(lock)?;
+    #[cfg(not(unix))]
+    let _ = lock;
     let output = command.stdout(Stdio::null()).output().with_context(|| format!("cannot run {name}"))?;
     let said = scrubber.scrub(String::from_utf8_lossy(&output.stderr).trim());
     if !output.status.success() {

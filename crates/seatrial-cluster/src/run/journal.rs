@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::Write;
+#[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -45,7 +46,9 @@ pub(super) fn state_dir() -> Result<PathBuf> {
 
 fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
-    options.create(true).append(true).mode(0o600);
+    options.create(true).append(true);
+    #[cfg(unix)]
+    options.mode(0o600);
     options
 }
 
@@ -54,9 +57,12 @@ impl Journal {
     pub(super) fn open(folder: &Path, name: &str, patience: Duration, on_wait: impl FnOnce()) -> Result<Journal> {
         let context =
             || format!("cannot keep a journal in {}; SEATRIAL_STATE_DIR names another folder", folder.display());
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(context)?;
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        builder.mode(0o700);
+        builder.recursive(true).create(folder).with_context(context)?;
         let path = folder.join(format!("{name}.jsonl"));
-        let lock = private().open(path.with_extension("lock")).with_context(context)?;
+        let lock = private().read(true).open(path.with_extension("lock")).with_context(context)?;
         let (started, mut on_wait) = (Instant::now(), Some(on_wait));
         loop {
             match lock.try_lock() {

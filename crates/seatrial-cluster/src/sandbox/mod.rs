@@ -9,7 +9,6 @@ mod users;
 
 use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -83,11 +82,7 @@ impl Sandbox {
     fn start_server(options: &Options) -> Result<Self> {
         let etcd = programs::find(Program::Etcd, None)?;
         let api_server = programs::find(Program::ApiServer, options.version.as_deref())?;
-        let folder = tempfile::Builder::new()
-            .prefix("seatrial-sandbox-")
-            .permissions(fs::Permissions::from_mode(0o700))
-            .tempdir()
-            .context("cannot create a folder for the sandbox")?;
+        let folder = crate::private_folder("seatrial-sandbox-").context("cannot create a folder for the sandbox")?;
         let processes = Mutex::new(ProcessGroup::owning(folder.path())?);
         let folder = folder.keep();
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();

@@ -5,7 +5,6 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -54,7 +53,7 @@ impl ProcessGroup {
     }
 
     fn add(&mut self, name: &str, command: &mut Command) -> Result<Option<(ChildStdin, ChildStdout)>> {
-        let spawned = command.process_group(i32::try_from(self.keeper.id())?).spawn();
+        let spawned = crate::platform::in_group(command, i32::try_from(self.keeper.id())?).spawn();
         let mut child = spawned.with_context(|| format!("cannot start {}", command.get_program().display()))?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         self.members.push((name.to_owned(), child));
@@ -90,7 +89,7 @@ impl Drop for ProcessGroup {
 /// A shell in a process group of its own, out of reach of the terminal's Ctrl-C.
 fn shell(script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", script]).process_group(0).stderr(Stdio::null());
+    crate::platform::in_group(&mut command, 0).args(["-c", script]).stderr(Stdio::null());
     command
 }
 

@@ -48,8 +48,5 @@ pub fn waiting_pool() -> Result<rayon::ThreadPool> {
 
 /// A temporary folder that only the user can read, since what is copied there may hold Secrets.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("seatrial-").tempdir().context("cannot make a temporary folder")
+    seatrial_cluster::private_folder("seatrial-").context("cannot make a temporary folder")
 }

@@ -1,0 +1,25 @@
+//! What only Unix offers. Elsewhere a user's own folders are private already, and no sandbox runs.
+
+use std::io;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A temporary folder that only the user can read.
+pub fn private_folder(prefix: &str) -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(prefix).tempdir()
+}
+
+/// Has the command join a process group; with 0, a new one.
+#[cfg(unix)]
+pub(crate) fn in_group(command: &mut Command, group: i32) -> &mut Command {
+    std::os::unix::process::CommandExt::process_group(command, group)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn in_group(command: &mut Command, _: i32) -> &mut Command {
+    command
+}
