@@ -1,7 +1,8 @@
 - id: seatrial
   name: seatrial plan
   description: Plans the update from the last commit to this one. Needs seatrial on the PATH.
-  entry: seatrial plan --base HEAD
+  # A repository's first commit has nothing to compare with.
+  entry: sh -c 'git rev-parse --quiet --verify HEAD >/dev/null || exit 0; exec seatrial plan --base HEAD "$@"' --
   language: system
   pass_filenames: false
   files: \.(ya?ml|json|tpl|toml|lock|env|properties)$

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::run::{Request, Runner, is_invalid, mark};
 use super::{Fate, LAST_APPLIED, Manifest, Settings};
+use crate::builtin::formats::names::is_label_value;
 use crate::server::{Claim, Endpoint, Record, Written, decode, is_placeholder};
 use crate::{Cause, ObjectId, Path, Problem, Value};
 
@@ -110,7 +111,9 @@ pub(super) fn prepared(
     settings: &Settings,
 ) -> (Value, Vec<Path>) {
     let (mut body, mut dropped) = (manifest.clone(), Vec::new());
-    let owner = OWNER_LABELS.into_iter().zip([&*settings.release, "flux-system"]);
+    // The name may be the user's word for the release, and no Kustomization's.
+    let name = Some(&*settings.release).filter(|name| is_label_value(name)).unwrap_or("flux-system");
+    let owner = OWNER_LABELS.into_iter().zip([name, "flux-system"]);
     let labels: Vec<_> =
         owner.map(|(label, own)| (label, stored["metadata"]["labels"][label].as_str().unwrap_or(own))).collect();
     mark(&mut body, "labels", &labels);

@@ -1,3 +1,4 @@
+use seatrial_model::apply::Applier;
 use seatrial_model::compare::{Difference, comparable, differences};
 use seatrial_model::{Path, Step, Value};
 
@@ -45,6 +46,10 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         Some(_) => {
             ("set to something else on the cluster", "Copy the cluster's value into the manifest if it should stay.")
         }
+        None if forecast.applier() == Applier::Flux => (
+            "Flux removes what kubectl added",
+            "Copy the cluster's value into the manifest, or annotate it with kustomize.toolkit.fluxcd.io/ssa: Merge.",
+        ),
         None => (
             "goes with the block that held it",
             "Keep the enclosing block in the manifest, or have the value set again afterwards.",

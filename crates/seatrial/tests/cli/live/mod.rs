@@ -1,6 +1,7 @@
 //! `plan`, `apply` and `verify` against a real control plane.
 
 mod apply;
+mod controllers;
 mod faults;
 mod plan;
 mod proxy;
