@@ -4,6 +4,11 @@ use std::fmt;
 
 use crate::{Text, Value};
 
+/// The names in `spec.template`. On such short texts, splitting by a set of characters beats searching for one.
+pub(crate) fn dotted_fields(dotted: &str) -> impl Iterator<Item = &str> {
+    dotted.split(['.']).filter(|name| !name.is_empty())
+}
+
 /// One step down a tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -51,7 +56,7 @@ impl Path {
     }
 
     pub fn then(&self, dotted: &str) -> Path {
-        let fields = dotted.split('.').filter(|name| !name.is_empty()).map(|name| Step::Field(name.into()));
+        let fields = dotted_fields(dotted).map(|name| Step::Field(name.into()));
         Path(self.0.iter().cloned().chain(fields).collect())
     }
 
@@ -87,7 +92,7 @@ impl Path {
     /// Whether the path is at or below these plain fields.
     pub fn is_under(&self, dotted: &str) -> bool {
         let mut steps = self.0.iter();
-        dotted.split('.').all(|name| matches!(steps.next(), Some(Step::Field(field)) if field == name))
+        dotted.split(['.']).all(|name| matches!(steps.next(), Some(Step::Field(field)) if field == name))
     }
 
     /// The name of the innermost field.

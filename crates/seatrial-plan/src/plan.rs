@@ -51,7 +51,10 @@ pub struct PlannedObject {
 pub fn plan(mut update: Update) -> Plan {
     unfold_dumps(&mut update);
     crate::snapshot::fill_in(&mut update);
-    Plan::of(&Forecast::of(&update))
+    let plan = Plan::of(&Forecast::of(&update));
+    // Freeing every tree takes as long as rendering the report, which need not wait for it.
+    rayon::spawn(move || drop(update));
+    plan
 }
 
 impl Plan {

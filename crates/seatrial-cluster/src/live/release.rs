@@ -13,7 +13,7 @@ use super::FROM_CLUSTER;
 use crate::client::{Client, ListOptions, Resource, WriteOptions};
 
 /// Far beyond any real release, whose record must fit a megabyte when it is packed.
-const LARGEST_RECORD: u64 = 256 << 20;
+const LARGEST_RECORD: u64 = 64 << 20;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Revision {
@@ -107,6 +107,9 @@ impl Revision {
         }
         let mut json = String::new();
         flate2::read::GzDecoder::new(&packed[..]).take(LARGEST_RECORD).read_to_string(&mut json)?;
+        if json.len() as u64 == LARGEST_RECORD {
+            bail!("it unpacks past the limit of {} MiB", LARGEST_RECORD >> 20);
+        }
         Ok(Value::from_json(&json)?)
     }
 

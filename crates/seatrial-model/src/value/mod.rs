@@ -93,7 +93,7 @@ impl Value {
 
     /// Follows keys joined by dots: `object.at("spec.template.spec")`.
     pub fn at(&self, dotted: &str) -> &Value {
-        dotted.split('.').filter(|key| !key.is_empty()).fold(self, |value, key| &value[key])
+        crate::path::dotted_fields(dotted).fold(self, |value, key| &value[key])
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
@@ -101,7 +101,7 @@ impl Value {
     }
 
     pub fn at_mut(&mut self, dotted: &str) -> Option<&mut Value> {
-        dotted.split('.').filter(|key| !key.is_empty()).try_fold(self, Value::get_mut)
+        crate::path::dotted_fields(dotted).try_fold(self, Value::get_mut)
     }
 
     pub fn items_mut(&mut self) -> &mut [Value] {

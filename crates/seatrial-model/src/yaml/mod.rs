@@ -34,8 +34,11 @@ pub fn documents(text: &str) -> Vec<Range<usize>> {
     }
     let mut found = Vec::new();
     let mut start = 0;
-    let line_starts =
-        text.starts_with("---").then_some(0).into_iter().chain(text.match_indices("\n---").map(|(at, _)| at + 1));
+    let line_starts = text
+        .starts_with("---")
+        .then_some(0)
+        .into_iter()
+        .chain(memchr::memmem::find_iter(text.as_bytes(), "\n---").map(|at| at + 1));
     for marker in line_starts {
         if text[marker + 3..].chars().next().is_none_or(char::is_whitespace) {
             found.push(start..marker);

@@ -10,8 +10,9 @@ use crate::{Map, Text, Value};
 
 /// The deepest nesting, aliases included. It bounds the recursion of every walk over a value.
 const MAX_DEPTH: usize = 120;
-/// How much the aliases of one document may add to it, at one unit for a node or for 64 bytes of text.
-const MAX_ALIASED: usize = 400_000;
+/// How much aliases may add to a document for each of its bytes, at one unit for a node or for 64 bytes of text.
+/// It goes by size, so that many small documents cannot add up to what one may not.
+const ALIASED_PER_BYTE: usize = 4;
 
 pub(super) fn events(text: &str) -> Parser<'_, StrInput<'_>> {
     // These follow libyaml, from which Go's reader descends.
@@ -26,7 +27,7 @@ pub(super) fn build(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
     let mut builder = Builder {
         events: events(text),
         anchors: FxHashMap::default(),
-        aliased: 0,
+        alias_budget: text.len() * ALIASED_PER_BYTE,
         key_spans: Vec::new(),
         misread: Vec::new(),
     };
@@ -46,7 +47,7 @@ pub(super) fn build(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
 struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: FxHashMap<usize, Value>,
-    aliased: usize,
+    alias_budget: usize,
     /// Where each key of the open maps is written; `None` for one that a merge brought.
     key_spans: Vec<Option<Range<usize>>>,
     misread: Vec<Misread>,
@@ -73,10 +74,12 @@ impl<'a> Builder<'a> {
             Event::Alias { anchor_id, .. } => {
                 let value = self.anchors.get(&anchor_id).ok_or_else(|| fail("an anchor contains itself"))?;
                 let (size, height) = measure(value);
-                self.aliased += size;
-                if self.aliased > MAX_ALIASED {
-                    return Err(fail(&format!("aliases expand past the limit of {MAX_ALIASED} nodes")));
-                }
+                let too_large = || {
+                    fail(&format!(
+                        "aliases expand past the limit of {ALIASED_PER_BYTE} nodes for each byte of the document"
+                    ))
+                };
+                self.alias_budget = self.alias_budget.checked_sub(size).ok_or_else(too_large)?;
                 return if depth + height > MAX_DEPTH { Err(too_deep()) } else { Ok(value.clone()) };
             }
             _ => return Err(fail("a value is missing")),
@@ -180,7 +183,7 @@ pub(super) fn key_text(key: Value) -> Result<Text, &'static str> {
     }
 }
 
-/// The size, in the units of `MAX_ALIASED`, and the height of a tree.
+/// The size, in the units of `ALIASED_PER_BYTE`, and the height of a tree.
 fn measure(value: &Value) -> (usize, usize) {
     let children = value.items().iter().chain(value.entries().map(|(_, child)| child));
     let own = 1 + value.text().len() / 64 + value.entries().map(|(key, _)| key.len() / 64).sum::<usize>();

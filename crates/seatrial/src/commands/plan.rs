@@ -45,7 +45,10 @@ impl PlanArgs {
         };
         output::report(&plan, &inputs, &self.output)?;
         ensure!(failed.is_empty(), "{} could not be planned", failed.join(", "));
-        Ok(self.output.verdict(&plan))
+        let verdict = self.output.verdict(&plan);
+        // The process ends here, and frees them faster than they would free themselves.
+        std::mem::forget((plan, inputs));
+        Ok(verdict)
     }
 
     fn plan(&self, update: &UpdateArgs) -> Result<(Plan, Inputs)> {

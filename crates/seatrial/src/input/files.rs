@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-const MAX_FILE_MIB: u64 = 256;
+const MAX_FILE_MIB: u64 = 128;
 
 pub struct SourceFile {
     /// As the user would type it.

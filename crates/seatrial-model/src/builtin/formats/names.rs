@@ -20,7 +20,7 @@ pub fn is_dns_label(text: &str) -> bool {
 }
 
 pub fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(|part| is_lower_word(part, "-"))
+    text.len() <= 253 && text.split(['.']).all(|part| is_lower_word(part, "-"))
 }
 
 pub fn is_service_name(text: &str) -> bool {
