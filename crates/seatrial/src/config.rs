@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::args::{UpdateArgs, parse_version};
-use crate::input::SourceFile;
+use crate::input::{self, SourceFile};
 
 pub const FILE_NAME: &str = "seatrial.toml";
 const VERSION: i64 = 1;
@@ -45,6 +45,7 @@ struct Release {
     release_name: Option<String>,
     namespace: Option<String>,
     with: Option<String>,
+    synced_by: Option<String>,
     kube_version: Option<String>,
     chart_version: Option<String>,
     repo: Option<String>,
@@ -168,8 +169,8 @@ impl Config {
     }
 
     /// The flags for one release. Those of the command line come last, and so win.
-    pub fn arguments(&self, name: &str, given: &UpdateArgs) -> Option<UpdateArgs> {
-        let release = self.releases.iter().find(|release| release.name == name)?;
+    pub fn arguments(&self, name: &str, given: &UpdateArgs) -> Result<UpdateArgs> {
+        let release = self.releases.iter().find(|release| release.name == name).context("there is no such release")?;
         let layers = [&self.defaults, release];
         let text = |field: fn(&Release) -> &Option<String>| layers.iter().rev().find_map(|layer| field(layer).clone());
         let flag =
@@ -193,7 +194,10 @@ impl Config {
         let source =
             |(written, path): (String, PathBuf)| if is_reference && !path.exists() { written.into() } else { path };
         args.to = list(|it| &it.source).zip(paths(|it| &it.source)).map(source).collect();
-        args.release = text(|it| &it.release_name).or(Some(name.into()));
+        if let Some(file) = text(|it| &it.synced_by).filter(|_| args.synced_by.is_none()) {
+            args.synced_by = Some(input::synced_by(&self.folder.join(&file).to_string_lossy()).context(file)?);
+        }
+        args.release = text(|it| &it.release_name).or(args.synced_by.is_none().then(|| name.into()));
         args.namespace = args.namespace.or(text(|it| &it.namespace));
         args.field_manager = args.field_manager.or(text(|it| &it.field_manager));
         args.with = args.with.or(text(|it| &it.with).and_then(|name| applier(&name)));
@@ -204,7 +208,7 @@ impl Config {
         args.force_conflicts |= flag(|it| it.force_conflicts);
         args.prune |= flag(|it| it.prune);
         args.helm_run.no_hooks |= flag(|it| it.no_hooks);
-        Some(args)
+        Ok(args)
     }
 }
 

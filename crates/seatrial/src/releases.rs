@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
 use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity};
 
@@ -36,8 +36,8 @@ pub fn plan(
     let former = former_file.map(|file| Config::read(&file, folder));
     let (former, unreadable) = former.transpose().map_or_else(|error| (None, Some(error)), |former| (former, None));
     let plan_release = |name: &&str| {
-        let mut args = config.arguments(name, given).context("no such release")?;
-        args.former = former.as_ref().and_then(|former| former.arguments(name, given)).map(Box::new);
+        let mut args = config.arguments(name, given)?;
+        args.former = former.as_ref().and_then(|former| former.arguments(name, given).ok()).map(Box::new);
         args.checkout = base.clone();
         plan_one(&args)
     };

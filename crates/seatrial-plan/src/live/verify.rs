@@ -20,6 +20,11 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
     };
     let changes: Vec<_> = forecast.changes.iter().filter(is_judged).filter(is_read).collect();
     let mut strays: Vec<Vec<Difference>> = changes.iter().map(|change| strays(change)).collect();
+    for (change, strays) in changes.iter().zip(&mut strays) {
+        // Helm drew its own values, which no render can repeat.
+        let drawn = crate::volatile::fields(&update, change);
+        strays.retain(|stray| stray.left.is_null() || !drawn.contains(&stray.path));
+    }
     excuse_what_the_server_insists_on(&changes, &mut strays, server);
 
     let (mut findings, mut objects) = (Vec::new(), Vec::new());

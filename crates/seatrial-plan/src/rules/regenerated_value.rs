@@ -1,3 +1,5 @@
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use seatrial_model::Path;
 
 use super::{Check, Rule};
@@ -39,15 +41,17 @@ fn replaced_fields(forecast: &Forecast<'_>, change: &Change<'_>) -> Vec<Path> {
 }
 
 fn describe(forecast: &Forecast<'_>, change: &Change<'_>, fields: &[Path]) -> Finding {
-    let is_certificate = |path: &&Path| {
-        // `-----BEGIN`, as it is written and in base64.
-        let key = path.last_field();
-        change.declared()["stringData"][key].text().starts_with("-----BEGIN") || change.declared()["data"][key].text().starts_with("LS0tLS1CRUdJ")
+    let written = |path: &Path| {
+        let [plain, encoded] = ["stringData", "data"].map(|field| change.declared()[field][path.last_field()].text());
+        format!("{plain}{}", String::from_utf8_lossy(&BASE64_STANDARD.decode(encoded).unwrap_or_default()))
     };
+    let is_certificate = |path: &&Path| written(path).contains("-----BEGIN");
     let is_secret = secrets::is_secret(&change.id);
-    let data: Vec<&Path> = fields.iter().filter(|path| is_secret && path.is_under("data")).collect();
+    // A bcrypt hash has a new salt every time, and still stands for the same password.
+    let is_drawn = |path: &&Path| is_secret && path.is_under("data") && !written(path).contains("$2a$");
+    let data: Vec<&Path> = fields.iter().filter(is_drawn).collect();
     // A key with no certificate beside it signs or encrypts something that outlives it.
-    let has_certificate = data.iter().filter(|path| is_certificate(path)).count() > 1;
+    let has_certificate = data.iter().any(|path| written(path).contains("-----BEGIN CERTIFICATE"));
     let passwords: Vec<&Path> = data.iter().copied().filter(|path| !has_certificate || !is_certificate(path)).collect();
     let named = if passwords.is_empty() { fields.iter().collect() } else { passwords.clone() };
     let names = listed(named.iter().map(|path| if is_secret { path.last_field().into() } else { field_name(path) }));

@@ -27,6 +27,7 @@ pub struct Rendered {
     pub in_crds_folder: bool,
     /// The text of the named file.
     pub template: Option<Arc<str>>,
+    pub layers: super::Layers,
 }
 
 impl SourceFile {

@@ -40,11 +40,18 @@ impl Inputs {
                 .or_else(|| document.outline.get()?.find(text, &seatrial_model::Path::of("kind")))?,
             Spot::Bytes(span) => span.clone(),
         };
+        let in_file = document.range.start + span.start..document.range.start + span.end;
+        let layer = file
+            .rendered
+            .as_ref()
+            .zip(if let Spot::Field(path) = &place.spot { Some(path) } else { None })
+            .filter(|(rendered, _)| rendered.template.is_none());
+        let layer = layer.and_then(|(rendered, path)| rendered.layers.find(&yaml::parse(text).ok()?, path));
+        let (file, in_file) = layer.unwrap_or((file, in_file));
         let source = match &file.rendered {
-            None => Some((&*file.text, document.range.start + span.start..document.range.start + span.end)),
+            None => Some((&*file.text, in_file)),
             Some(rendered) => rendered.template.as_deref().and_then(|template| {
-                let is_verbatim = file.text.trim_end() == template.trim_end();
-                let verbatim = is_verbatim.then(|| document.range.start + span.start..document.range.start + span.end);
+                let verbatim = (file.text.trim_end() == template.trim_end()).then_some(in_file);
                 Some((template, verbatim.or_else(|| template::find(template, text, span.start))?))
             }),
         };

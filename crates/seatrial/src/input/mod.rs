@@ -4,6 +4,7 @@ mod controller;
 mod files;
 mod location;
 mod manifests;
+mod overlay;
 mod profiles;
 mod template;
 
@@ -23,6 +24,7 @@ use crate::sources::Chart;
 pub use controller::synced_by;
 pub use files::{Rendered, SourceFile, check_pipes, load, load_except};
 pub use manifests::Parsed;
+pub use overlay::Layers;
 pub use profiles::{ProfileArgs, load_nudges, load_profiles};
 
 /// Everything that was read. A manifest's `origin` is an index into it.
@@ -87,7 +89,11 @@ impl Inputs {
 
     /// Renames files. A renamed one is not the user's to mend, and so is not reported as skipped.
     pub fn rename(&mut self, name_for: impl Fn(&str) -> String) {
-        self.files.iter_mut().for_each(|file| file.name = name_for(&file.name));
+        for file in &mut self.files {
+            file.name = name_for(&file.name);
+            let layers = file.rendered.iter_mut().flat_map(|rendered| &mut rendered.layers.files);
+            layers.for_each(|layer| layer.name = name_for(&layer.name));
+        }
         self.skipped.retain(|name| name_for(name) == *name);
     }
 

@@ -89,7 +89,7 @@ impl Base {
     }
 
     fn tree(&self) -> PathBuf {
-        self.scratch.path().join("tree")
+        resolved(self.scratch.path()).join("tree")
     }
 
     /// Calls the scratch copy what git would: `main:deploy/app.yaml`.

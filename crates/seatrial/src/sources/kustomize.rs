@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
-use seatrial_model::yaml;
+use seatrial_model::{Value, yaml};
 
 use super::program;
 use super::redact::Redactor;
-use crate::input::{Rendered, SourceFile};
+use crate::input::{self, Layers, Rendered, SourceFile};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -19,20 +19,46 @@ pub fn file_of(source: &Path) -> Option<PathBuf> {
     named.into_iter().chain(FILE_NAMES.map(|name| source.join(name))).find(|file| file.is_file())
 }
 
-/// Those that are neither components nor built into another.
-pub fn outermost(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    let (mut due, mut used) = (files.clone(), BTreeSet::new());
-    while let Some(file) = due.pop() {
-        let text = std::fs::read_to_string(&file).unwrap_or_default();
-        for kustomization in yaml::documents(&text).into_iter().flat_map(|range| yaml::parse(&text[range])) {
-            used.extend(file.canonicalize().ok().filter(|_| kustomization["kind"].text() == "Component"));
-            let entries = ["resources", "bases", "components"].iter().flat_map(|field| kustomization[field].items());
-            let inner = entries.filter_map(|entry| file_of(&file.with_file_name(entry.text()))?.canonicalize().ok());
-            due.extend(inner.filter(|inner| used.insert(inner.clone())));
+fn read(file: &Path) -> Value {
+    let text = input::load(file).ok().and_then(|mut files| files.pop()).map(|file| file.text).unwrap_or_default();
+    yaml::documents(&text)
+        .into_iter()
+        .flat_map(|range| yaml::parse(&text[range]))
+        .find(|it| !it.is_null())
+        .unwrap_or_default()
+}
+
+/// Adds the local resources, patches and kustomizations that a kustomization is built from, by their real paths.
+fn collect_parts(file: &Path, parts: &mut BTreeSet<PathBuf>) {
+    let kustomization = read(file);
+    let fields = ["resources", "bases", "components", "patches", "patchesStrategicMerge"];
+    for entry in fields.iter().flat_map(|field| kustomization[field].items()) {
+        let Some(path) = entry.get("path").unwrap_or(entry).as_str().map(|path| file.with_file_name(path)) else {
+            continue;
+        };
+        let inner = file_of(&path);
+        let is_new =
+            inner.as_ref().unwrap_or(&path).canonicalize().is_ok_and(|part| part.is_file() && parts.insert(part));
+        if let Some(inner) = inner.filter(|_| is_new) {
+            collect_parts(&inner, parts);
         }
     }
-    files.retain(|file| file.canonicalize().is_ok_and(|file| !used.contains(&file)));
+}
+
+/// Those that are neither components nor built into another.
+pub fn outermost(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut parts = BTreeSet::new();
+    files.iter().for_each(|file| collect_parts(file, &mut parts));
+    files.retain(|file| {
+        read(file)["kind"].text() != "Component" && file.canonicalize().is_ok_and(|file| !parts.contains(&file))
+    });
     files
+}
+
+fn layers(file: &Path) -> Layers {
+    let (mut parts, here) = (BTreeSet::new(), Path::new(".").canonicalize().unwrap_or_default());
+    collect_parts(file, &mut parts);
+    Layers::new(parts.iter().flat_map(|part| input::load(part.strip_prefix(&here).unwrap_or(part))).flatten().collect())
 }
 
 pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<SourceFile>> {
@@ -53,5 +79,5 @@ pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<So
         let said = error.to_string();
         anyhow!("cannot build {name}: {}", if show_secrets { said } else { Redactor::default().apply(&said) })
     })?;
-    Ok(vec![SourceFile::rendered(name, &built, Rendered::default())])
+    Ok(vec![SourceFile::rendered(name, &built, Rendered { layers: layers(file), ..Rendered::default() })])
 }

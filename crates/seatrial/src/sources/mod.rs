@@ -68,7 +68,7 @@ impl Request {
         }
     }
 
-    /// Reads both sides into `inputs`.
+    /// Reads both sides into `inputs`. It waits on threads that use rayon's global pool, so call it from outside that.
     pub fn read(mut self, inputs: &mut Inputs) -> Result<Update> {
         Values::read_pipes([&mut self.old.chart.values, &mut self.new.chart.values])?;
         let (old_chart, new_chart) = (self.old.take_chart()?, self.new.take_chart()?);

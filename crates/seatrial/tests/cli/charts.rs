@@ -186,6 +186,8 @@ fn a_regenerated_password_is_a_finding_and_a_kept_one_is_no_change() {
     };
     let drawn = plan(&chart(DRAWN), "").finding("regenerated-value");
     assert_eq!((drawn["severity"].text(), drawn["path"].text()), ("warning", "data.password"));
+    let salted = plan(&chart(r#"{{ htpasswd "user" "same" | b64enc }}"#), "").finding("regenerated-value");
+    assert_eq!(salted["severity"].text(), "note");
     let kept = chart(KEPT);
     for major in ["3", "4"] {
         let ran = kept.with_helm(major, "plan --from old --to new");
@@ -217,7 +219,7 @@ fn hooks_run_at_their_events_and_are_not_patched() {
 }
 
 /// Each old and new template, with the rule that it raises and whether the real upgrade fails.
-pub fn hook_mishaps() -> Vec<(String, String, &'static str, bool)> {
+fn hook_mishaps() -> Vec<(String, String, &'static str, bool)> {
     let (plain, member) = (config_map("c", "a: b"), config_map("member", "a: b"));
     let stays = hook(&plain, "pre-install,pre-upgrade", "hook-failed");
     let cases = [
@@ -245,6 +247,16 @@ fn hook_mishaps_are_found_and_the_real_upgrade_agrees() {
         get.args(["get", "configmap", "c", "-n", &format!("hooks-{number}"), "--cache-dir"]).arg(folder.path());
         assert!(fails || Ran::of(get.env("KUBECONFIG", sandbox.kubeconfig()), "").err.contains("NotFound"));
     }
+}
+
+#[test]
+fn a_post_renderer_changes_the_templates_and_not_the_crds() {
+    let folder =
+        charts(&config_map("c", "a: before"), &config_map("c", "a: after")).with("new/crds/a.yaml", crd("New"));
+    let flags = "--template-flag=--post-renderer=sed --template-flag=--post-renderer-args=/^#/d;s/after/edited/";
+    let ran = plan(&folder, flags);
+    assert_eq!(object(&ran, "c").at("result.data.a").text(), "edited");
+    assert!(object(&ran, "news.example.com")["result"].is_null());
 }
 
 #[test]
@@ -282,6 +294,12 @@ fn a_kustomization_is_built() {
         .with("new/kustomization.yaml", "resources: [../base]\ncommonLabels: {team: a}");
     let ran = Ran::of(beside(&mut folder.command("plan --from base --to new -o json"), &kubectl(), &folder), "");
     assert_eq!(ran.finding("immutable-field").at("source.file").text(), "new/kustomization.yaml");
+    let patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: -1\n";
+    let folder = folder
+        .with("new/patch.yaml", patch)
+        .with("new/kustomization.yaml", "resources: [../base]\npatches: [{path: patch.yaml}]");
+    let ran = Ran::of(beside(&mut folder.command("plan --from base --to new"), &kubectl(), &folder), "");
+    assert!(ran.out.contains("--> new/patch.yaml:5:3"), "{}{}", ran.out, ran.err);
 }
 
 #[test]

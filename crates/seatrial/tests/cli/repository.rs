@@ -209,12 +209,15 @@ fn helm_runs_it_as_a_plugin_with_the_arguments_of_an_upgrade() {
 
         let help = helm("upgrade --help").out;
         let own = help.split("\nFlags:").nth(1).unwrap().split("Global Flags:").next().unwrap();
-        for line in own.lines().filter(|line| line.trim_start().starts_with('-') && !line.contains("--help")) {
-            let mut words = line[line.find("--").unwrap()..].split("  ").next().unwrap().split(' ');
-            let (flag, value) =
-                (words.next().unwrap(), words.next().filter(|kind| !kind.contains('[')).map_or("", |_| "json"));
-            let ran = folder.with_helm(major, &format!("helm upgrade {flag} {value} shop app --kube-version nonsense"));
-            assert!(ran.err.contains("nonsense"), "{flag}: {}", ran.err);
-        }
+        let flags =
+            own.lines().filter(|line| line.trim_start().starts_with('-') && !line.contains("--help")).map(|line| {
+                let mut words = line[line.find("--").unwrap()..].split("  ").next().unwrap().split(' ');
+                let (flag, kind) = (words.next().unwrap(), words.next().filter(|kind| !kind.contains('[')));
+                format!("{flag} {} ", kind.map_or("", |_| "json"))
+            });
+        // Only the last flag is wrong, so every one before it was understood.
+        let ran = folder
+            .with_helm(major, &format!("helm upgrade {} shop app --kube-version nonsense", flags.collect::<String>()));
+        assert!(ran.err.contains("invalid value 'nonsense'"), "{}", ran.err);
     }
 }

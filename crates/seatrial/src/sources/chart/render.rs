@@ -155,6 +155,7 @@ impl Chart {
             let rendered = Rendered {
                 in_crds_folder: is_crd_file(source),
                 template: found.as_ref().map(|(_, text)| (*text).clone()),
+                ..Rendered::default()
             };
             SourceFile::rendered(
                 format!("{}/{inner}", self.name),
