@@ -24,6 +24,8 @@ pub struct Update {
     pub findings: Vec<Finding>,
     /// Present if the new side is a chart.
     pub rendering: Option<Rendering>,
+    /// The file on disk that each manifest of a `crds/` folder is in, by its origin.
+    pub crd_files: Vec<(usize, String)>,
     /// Whether Helm is run with `--no-hooks`.
     pub skips_hooks: bool,
     pub show_secrets: bool,
@@ -54,6 +56,7 @@ impl Update {
             misread: Vec::new(),
             findings: Vec::new(),
             rendering: None,
+            crd_files: Vec::new(),
             skips_hooks: false,
             show_secrets: false,
             live: None,

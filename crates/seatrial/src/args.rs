@@ -198,6 +198,7 @@ impl UpdateArgs {
         let read = self.request(&mut inputs, base.as_deref()).and_then(|request| request.read(&mut inputs));
         let mut update = read.map_err(|error| anyhow!(shown(&format!("{error:#}"))))?;
         inputs.rename(shown);
+        update.crd_files = inputs.crd_files(&update.new);
         update.skips_hooks = self.helm_run.no_hooks;
         update.settings.add_helm_flags(self.helm_run.take_ownership, self.helm_run.force_replace);
         if update.new.is_empty() && !update.settings.applier.is_helm() && !update.settings.applier.is_controller() {

@@ -23,7 +23,12 @@ Client-side apply fails on a CRD over 256 KiB, and without the flag the fields b
     check: Check::Each(check),
 };
 
-const APPLY: &str = "`kubectl apply --server-side --force-conflicts -f CHART/crds/`";
+/// The command that brings a CRD up to date, with its file where the chart is a folder.
+fn command(forecast: &Forecast<'_>, crd: &Change<'_>) -> String {
+    let file = forecast.update.crd_files.iter().find(|(origin, _)| crd.new.is_some_and(|new| new.origin == *origin));
+    let file = file.and_then(|(_, name)| shlex::try_quote(name).ok()).unwrap_or("CHART/crds/".into());
+    format!("`kubectl apply --server-side --force-conflicts -f {file}`")
+}
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if !crds::is_stale(change) {
@@ -36,7 +41,8 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let has_resources = crds::resources(&forecast.after, &change.fresh).next().is_some();
     let harm = operator.and(changes.iter().find_map(|it| Some((it, harm_to_operator(it, change, has_resources)?))));
     let finding = |severity, message: String| Finding::new(severity, Outcome::Diverges, message).about(change);
-    let fix_first = format!("Run {APPLY} before the upgrade.");
+    let apply = command(forecast, change);
+    let fix_first = format!("Run {apply} before the upgrade.");
 
     if is_missing {
         let (severity, why) = match operator.filter(|_| is_granted(forecast, change)) {
@@ -50,7 +56,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let Some(first) = harm.map(|(cause, _)| cause).or(changes.first()) else {
         let finding = finding(Severity::Note, format!("Helm will leave CRD {name} as it is, which changes no behaviour"));
         let why = "The chart's differs only in such things as descriptions, labels and printer columns.";
-        return Some(finding.why(why).fix(format!("To catch up, run {APPLY}.")));
+        return Some(finding.why(why).fix(format!("To catch up, run {apply}.")));
     };
     let at = |finding: Finding| finding.at(change, first.in_crd.clone()).label("not applied");
     let summary = |with_first: bool| crds::summary(&changes.iter().filter(|it| with_first || *it != first).collect::<Vec<_>>());
@@ -109,7 +115,7 @@ fn harm_to_operator(change: &custom::Change, crd: &Change<'_>, has_resources: bo
 }
 
 fn steps(forecast: &Forecast<'_>, crd: &Change<'_>, changes: &[custom::Change]) -> String {
-    let mut steps = vec![APPLY.to_owned()];
+    let mut steps = vec![command(forecast, crd)];
     match changes.iter().find(|change| matches!(change.difference, Difference::Retyped { .. })) {
         Some(custom::Change { place, difference: Difference::Retyped { from, .. }, .. }) => {
             steps.push("`helm upgrade`, straight away: until then, writes in the old shape are refused.".into());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use seatrial_model::Step;
+use seatrial_model::apply::Manifest;
 use seatrial_model::yaml::{self, Outline};
 use seatrial_plan::{HIDDEN, Place, Spot};
 
@@ -25,6 +26,16 @@ pub struct Location<'a> {
 impl Inputs {
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| &*file.name)
+    }
+
+    /// For the manifests from a chart folder's `crds/`, the origin and the file.
+    pub fn crd_files(&self, manifests: &[Manifest]) -> Vec<(usize, String)> {
+        let on_disk = |manifest: &Manifest| {
+            let file = &self.files[self.documents[self.origins.get(manifest.origin)?.document].file];
+            (file.rendered.is_some() && std::path::Path::new(&file.name).is_file())
+                .then(|| (manifest.origin, file.name.clone()))
+        };
+        manifests.iter().filter(|manifest| manifest.in_crds_folder).filter_map(on_disk).collect()
     }
 
     pub fn locate(&self, place: &Place) -> Option<Location<'_>> {

@@ -16,7 +16,7 @@ pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     let (shown, folded) = text::fold_notes(&plan.findings, verbose);
     let mut left_out = shown.len();
     for finding in shown {
-        let details = shortened(&unstyled(&text::diagnostic(finding, inputs)), LONGEST_DETAILS);
+        let details = shortened(&unstyled(&text::diagnostic(finding, inputs, true)), LONGEST_DETAILS);
         let block = fold(&summary(finding), "text", &details);
         if comment.len() + block.len() > LIMIT {
             break;

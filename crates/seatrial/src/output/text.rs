@@ -1,7 +1,7 @@
 //! The report for a terminal: findings, then changes, then one line of totals.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seatrial_plan::{Action, Finding, Plan, PlannedObject, Severity};
 
 use super::changes;
@@ -14,7 +14,13 @@ const WRAP_AT: usize = 110;
 
 pub fn render(plan: &Plan, inputs: &Inputs, verbose: bool) -> String {
     let (shown, folded) = fold_notes(&plan.findings, verbose);
-    let mut text: String = shown.iter().map(|finding| diagnostic(finding, inputs)).collect();
+    // A source line is shown for every error, and for the first finding of a rule that has something to say of it.
+    let mut quoted = FxHashSet::default();
+    let mut quotes = |finding: &Finding| {
+        let is_first = !finding.label.is_empty() && quoted.insert(finding.rule);
+        verbose || is_first || finding.severity == Severity::Error
+    };
+    let mut text: String = shown.iter().map(|finding| diagnostic(finding, inputs, quotes(finding))).collect();
     for line in folded {
         text += &format!("{DIM}{line}{DIM:#}\n\n");
     }
@@ -49,7 +55,7 @@ fn choice(plan: &Plan, inputs: &Inputs) -> String {
     inputs.choice.as_ref().map(said).unwrap_or_default()
 }
 
-pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
+pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs, quotes_source: bool) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -62,8 +68,9 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs) -> String {
     };
     let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
     let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
-    if let Some(at) = at.as_ref().filter(|at| at.line.is_none()) {
-        group = group.element(Origin::path(printable(at.file)));
+    if let Some(at) = at.as_ref().filter(|at| at.line.is_none() || !quotes_source) {
+        let file = Origin::path(printable(at.file));
+        group = group.element(at.line.into_iter().fold(file, |file, line| file.line(line).char_column(at.column)));
     } else if let Some(at) = at {
         let label = Some(printable(&finding.label)).filter(|label| !label.is_empty());
         let [lead, field, tail] = [0..at.marked.start, at.marked.clone(), at.marked.end..at.excerpt.len()]
