@@ -524,8 +524,36 @@ rehearsal:
     kind: ClickHouseInstallation
     path: spec.configuration.clusters[0].layout.shardsCount
     value: '(old == null ? 1 : old) + 1'
-  # With OPERATOR_POD_NAME set it would spend 50 seconds trying to label its own pod.
-  env: {OPERATOR_POD_NAMESPACE: kube-system}
+  # At each start it tries for 50 seconds to label its own pod, that pod's ReplicaSet and its Deployment.
+  env: {OPERATOR_POD_NAMESPACE: kube-system, OPERATOR_POD_NAME: rehearsed-operator}
+  objects:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: rehearsed-operator, namespace: kube-system}
+      spec:
+        paused: true
+        replicas: 0
+        selector: {matchLabels: {stand-in: deployment}}
+        template: {metadata: {labels: {stand-in: deployment}}, spec: &pod {containers: [{name: a, image: stand-in}]}}
+    - apiVersion: apps/v1
+      kind: ReplicaSet
+      metadata:
+        name: rehearsed-operator
+        namespace: kube-system
+        ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: rehearsed-operator}]
+      spec:
+        replicas: 0
+        selector: {matchLabels: {stand-in: set}}
+        template: {metadata: {labels: {stand-in: set}}, spec: *pod}
+    - apiVersion: v1
+      kind: Pod
+      metadata:
+        name: rehearsed-operator
+        namespace: kube-system
+        ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: rehearsed-operator}]
+      spec: *pod
+  settledWhen:
+    - {kind: ClickHouseInstallation, patch: {status: {status: Completed}}}
   manifestPatches:
     - kind: ClickHouseInstallation
       patch: {spec: {reconciling: {configMapPropagationTimeout: 1}}}

@@ -251,4 +251,10 @@ resources:
 
 rehearsal:
   control: {kind: PerconaServerMongoDB, path: 'spec.replsets[0].size', value: old + 2}
-  env: {WATCH_NAMESPACE: '{namespace}', DISABLE_TELEMETRY: 'true'}
+  env: {WATCH_NAMESPACE: '{namespace}', DISABLE_TELEMETRY: 'true', HOSTNAME: rehearsed-operator}
+  # It reads its own pod for the image of its init containers, and exits if there is none.
+  objects:
+    - apiVersion: v1
+      kind: Pod
+      metadata: {name: rehearsed-operator}
+      spec: {containers: [{name: operator, image: percona/percona-server-mongodb-operator}]}

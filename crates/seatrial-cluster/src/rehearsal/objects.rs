@@ -40,7 +40,7 @@ pub(super) fn load<'a>(
     uids: &mut HashMap<ObjectId, Value>,
 ) -> Result<Vec<&'a Value>> {
     let mut ordered: Vec<&Value> = state.iter().copied().filter(|object| !is_machinery(object)).collect();
-    ordered.sort_by_key(|object| (!is_definition(object), owners(object).len()));
+    ordered.sort_by_key(|object| (!is_definition(object), owners(object).len(), object["kind"].text() == "Pod"));
     let mut later = Vec::new();
     for object in ordered {
         if client.resource(object["apiVersion"].text(), object["kind"].text())?.is_none() {
@@ -65,8 +65,9 @@ fn owners(object: &Value) -> &[Value] {
 
 fn is_machinery(object: &Value) -> bool {
     let kind = object["kind"].text();
-    let is_made_by_a_controller =
-        owners(object).iter().any(|owner| matches!(owner["apiVersion"].text(), "apps/v1" | "batch/v1"));
+    let is_made_by_a_controller = owners(object)
+        .iter()
+        .any(|owner| owner["controller"].is_true() && matches!(owner["apiVersion"].text(), "apps/v1" | "batch/v1"));
     MACHINERY.contains(&kind) || (is_made_by_a_controller && matches!(kind, "Pod" | "ReplicaSet"))
 }
 

@@ -18,7 +18,7 @@ type Deed = (ObjectId, String, BTreeSet<String>);
 /// What is kept from stage to stage.
 #[derive(Default)]
 pub(super) struct Tracker {
-    /// The custom resources that the user gave. A write to anything else is work on a child.
+    /// The custom resources that the user gave, and the nudges' objects. A write to anything else is work on a child.
     subjects: HashSet<ObjectId>,
     stored: HashMap<ObjectId, Value>,
     /// Loops and refusals of earlier stages, which show no reaction to a later one.

@@ -90,7 +90,7 @@ impl<'a> Rehearsal<'a> {
             has_account: account.is_some(),
             audit: AuditLog::open(&sandbox.audit_log())?,
             sandbox,
-            tracker: Tracker::new(subjects.map(ObjectId::of).collect()),
+            tracker: Tracker::new(subjects.chain(&job.nudges.objects).map(ObjectId::of).collect()),
             deadline,
             kinds: always.chain(given).map(|(version, kind)| (version.to_owned(), kind.to_owned())).collect(),
             kind_names: HashMap::new(),
@@ -110,7 +110,7 @@ impl<'a> Rehearsal<'a> {
         let mut unloaded = objects::load(self.client(), &state, &job.namespace, &mut uids)?;
         // An operator that finds its children in place may rightly create nothing.
         let has_children =
-            state.iter().any(|it| it["metadata"].has("ownerReferences") || it.at("spec.template").has("spec"));
+            job.state.iter().any(|it| it["metadata"].has("ownerReferences") || it.at("spec.template").has("spec"));
         let mut stages = Vec::new();
         for (index, step) in job.steps.iter().enumerate() {
             send(&Message::Progress(step.label.clone()))?;

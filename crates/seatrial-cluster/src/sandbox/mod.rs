@@ -65,11 +65,13 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts a control plane and waits until it is ready, installing its programs first if need be.
     pub fn start(options: &Options) -> Result<Self> {
-        // Another program can take the port between its choice and the server's start.
+        // Another program can take the port after its choice, and on a starved machine a start-up step can time out.
+        let is_passing =
+            |error: String| ["address already in use", "PostStartHook"].iter().any(|it| error.contains(it));
         let mut retries = 0..3;
         let sandbox = loop {
             match Self::start_server(options) {
-                Err(error) if error.to_string().contains("address already in use") && retries.next().is_some() => {}
+                Err(error) if is_passing(error.to_string()) && retries.next().is_some() => {}
                 started => break started?,
             }
         };

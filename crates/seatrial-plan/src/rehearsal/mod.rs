@@ -12,6 +12,8 @@ mod profiles;
 mod redact;
 mod script;
 pub(crate) mod study;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

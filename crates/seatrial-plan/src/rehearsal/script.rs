@@ -75,8 +75,15 @@ impl Script {
             control.extend(sections.iter().rev().find_map(|section| given().find_map(|it| section.control_edit(it))));
         }
         let first_resource = given().map(ObjectId::of).find(|id| is_custom(id) && !id.namespace.is_empty());
+        let mut nudges =
+            nudges(&sections, first_resource.as_ref().map_or(&update.settings.namespace, |id| &id.namespace));
+        nudges.objects.iter_mut().for_each(|object| *object = placed(&Manifest::new(object.clone(), 0)).object);
+        // Where no input has its CRD, the operator was installed without the feature that needs the object.
+        nudges
+            .objects
+            .retain(|object| forecast.after.kind(object["apiVersion"].text(), object["kind"].text()).is_some());
         Script {
-            nudges: nudges(&sections, first_resource.as_ref().map_or(&update.settings.namespace, |id| &id.namespace)),
+            nudges,
             clean_state: state.iter().filter(stays).map(without_status).collect(),
             pruned: old.iter().map(|manifest| &manifest.object).filter(is_pruned).cloned().collect(),
             control: control.iter().filter_map(|edited| control_patch(&declarable(edited), given())).collect(),

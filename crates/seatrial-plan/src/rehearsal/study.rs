@@ -79,7 +79,10 @@ impl<'a> Study<'a> {
 
     /// Whether the user gave this object, as opposed to the operator making it.
     pub fn is_given(&self, id: &ObjectId) -> bool {
-        self.forecast.change(id).is_some() || self.subjects().any(|(subject, _)| subject == id)
+        let mut stand_ins = self.sections.iter().flat_map(|section| &section.objects).map(ObjectId::of);
+        self.forecast.change(id).is_some()
+            || stand_ins.any(|it| it.kind == id.kind && it.name == id.name)
+            || self.subjects().any(|(subject, _)| subject == id)
     }
 
     /// The custom resources that the user gave, in the manifests or as state.

@@ -71,5 +71,8 @@ fn describe(study: &Study<'_>, loss: Loss, group: &[&Child]) -> Option<Finding> 
         Loss::ClusterIp => (Severity::Warning, format!("{names} will get another cluster IP"), "The operator deletes it and creates it again.", CLIENTS),
     };
     let first = group.first()?;
-    Some(study.blame(Finding::new(severity, Outcome::Destroys, message).label(if loss == Loss::Abandoned { ABANDONS } else { "" }).why(why).fix(fix), &first.change.id, &first.cause))
+    // An abandoned claim does not change itself; its pod or its successor shows the edit.
+    let siblings = study.children.iter().filter(|child| child.owner == first.owner && loss == Loss::Abandoned);
+    let cause = siblings.map(|child| &child.cause).min().unwrap_or(&first.cause);
+    Some(study.blame(Finding::new(severity, Outcome::Destroys, message).label(if loss == Loss::Abandoned { ABANDONS } else { "" }).why(why).fix(fix), &first.change.id, cause))
 }

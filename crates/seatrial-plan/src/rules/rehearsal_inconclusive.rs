@@ -22,7 +22,7 @@ const NUDGE: &str = "Give the operator what it waits for with --state or --nudge
 fn check(study: &Study<'_>) -> Vec<Finding> {
     let Some(Doubt { reason, moment, log }) = &study.doubt else { return Vec::new() };
     let excerpt = |text: &str| {
-        let text = study.redactor.text(text);
+        let text = study.redactor.text(text).replace('\t', " ");
         text.lines().map(|line| line.chars().take(LONGEST_LINE).collect::<String>()).collect::<Vec<_>>().join("\n")
     };
     let (what, fix) = match reason {

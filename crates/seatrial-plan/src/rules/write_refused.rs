@@ -63,7 +63,8 @@ fn describe(study: &Study<'_>, group: &[(&Writes, &Refusal)]) -> Option<Finding>
     } else {
         "Apply the new operator's CRD before the update: `kubectl apply --server-side --force-conflicts -f CRD`."
     };
-    let severity = if is_old { Severity::Note } else { Severity::Error };
+    // A refused status hides everything else, so it counts even if it is no news.
+    let severity = if is_old && writes.subresource != "status" { Severity::Note } else { Severity::Error };
     let why = format!("It refused {} with status {}.{context}\n{}", counted(refusal.count, "write"), refusal.code, refusal.message);
     let finding = study.blame(Finding::new(severity, Outcome::Rejected, message).why(why).fix(fix), &writes.id, cause);
     let field = refusal.fields.first().filter(|_| finding.path.is_none() && study.is_given(&writes.id));

@@ -1,0 +1,117 @@
+//! Judgements of observations that the example operator does not produce.
+
+use seatrial_model::apply::{Applier, Manifest, Settings};
+use seatrial_model::observed::{Run, Stage, Writes};
+use seatrial_model::{Catalog, ObjectId, Value, yaml};
+
+use super::{Observations, Setup, judge};
+use crate::{Evidence, Plan, Update};
+
+/// A stage at whose end the operator has written these objects.
+fn stage(objects: &[String]) -> Stage {
+    let objects: Vec<Value> = objects.iter().map(|text| yaml::parse(text).unwrap()).collect();
+    let written = |object| Writes {
+        id: ObjectId::of(object),
+        subresource: String::new(),
+        changes: 1,
+        refusal: None,
+        pruned: Vec::new(),
+        looping: Vec::new(),
+    };
+    Stage { writes: objects.iter().map(written).collect(), objects, reacted: true, ..Stage::default() }
+}
+
+/// An edit of one resource's spec, and the stages before, after, fresh and fresh again.
+fn rehearse(specs: [&str; 2], [before, after, fresh, twin]: [Stage; 4]) -> Plan {
+    let manifest = |origin: usize| {
+        let text = format!(
+            "{{apiVersion: example.com/v1, kind: Store, metadata: {{name: db, namespace: default}}, spec: {}}}",
+            specs[origin]
+        );
+        vec![Manifest::new(yaml::parse(&text).unwrap(), origin)]
+    };
+    let update = Update::new(manifest(0), manifest(1), Settings::new(Applier::Kubectl), Catalog::newest());
+    let run = |stages| Run { stages, secrets: vec!["aHVudGVyMi1odW50ZXIy".into()], ..Run::default() };
+    let seen = Observations { update: run(vec![before, after]), fresh: vec![run(vec![fresh]), run(vec![twin])] };
+    judge(update, &Setup::default(), &seen).plan
+}
+
+fn findings(plan: &Plan) -> Vec<String> {
+    let rehearsed = plan.findings.iter().filter(|finding| finding.evidence == Evidence::Rehearsal);
+    rehearsed.map(|it| format!("{} {} {}", it.severity.name(), it.rule, it.path.clone().unwrap_or_default())).collect()
+}
+
+fn object(kind: &str, name: &str, rest: &str) -> String {
+    format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}, namespace: default, uid: {name}}}, {rest}}}")
+}
+
+fn config(data: &str) -> Stage {
+    stage(&[object("ConfigMap", "db", &format!("data: {data}"))])
+}
+
+#[test]
+fn a_value_that_the_operator_converts_is_traced_by_elimination() {
+    let (old, new, fresh) = ("{a: '1', b: '1024'}", "{a: '7', b: '1024'}", "{a: '7', b: '2048'}");
+    let plan = rehearse(["{first: 1, heap: small}", "{first: 7, heap: large}"], [old, new, fresh, fresh].map(config));
+    assert_eq!(findings(&plan), ["error child-diverges spec.heap"]);
+}
+
+#[test]
+fn two_edits_with_the_same_values_are_told_apart_by_name() {
+    let (old, new, fresh) =
+        ("{readers: '1', writers: '1'}", "{readers: '2', writers: '1'}", "{readers: '2', writers: '2'}");
+    let plan = rehearse(["{readers: 1, writers: 1}", "{readers: 2, writers: 2}"], [old, new, fresh, fresh].map(config));
+    assert_eq!(findings(&plan), ["error child-diverges spec.writers"]);
+}
+
+#[test]
+fn a_date_on_which_both_fresh_installs_agree_is_no_divergence() {
+    let (old, fresh) = ("{since: 'on 2026-01-01'}", "{since: 'on 2026-01-02'}");
+    assert!(findings(&rehearse(["{}", "{}"], [old, old, fresh, fresh].map(config))).is_empty());
+}
+
+#[test]
+fn an_edit_with_no_trace_is_unknown_and_not_safe() {
+    let plan = rehearse(["{level: info}", "{level: debug}"], ["{a: b}"; 4].map(config));
+    assert_eq!(findings(&plan), ["note edit-unseen spec.level"]);
+}
+
+#[test]
+fn a_secret_value_that_is_copied_into_a_child_is_hidden() {
+    let (old, fresh) = ("{url: 'db://app:hunter2-hunter2@one'}", "{url: 'db://app:hunter2-hunter2@two'}");
+    let plan = rehearse(["{host: one}", "{host: two}"], [old, old, fresh, fresh].map(config));
+    assert_eq!(findings(&plan), ["error child-diverges spec.host"]);
+    assert!(!format!("{plan:?}").contains("hunter2"));
+}
+
+#[test]
+fn a_claim_is_abandoned_by_a_move_and_not_by_a_scale_down() {
+    let claim = |name: &str| object("PersistentVolumeClaim", name, "spec: {}");
+    let pod = |name: &str| {
+        object(
+            "Pod",
+            "db-0",
+            &format!("spec: {{volumes: [{{name: v, persistentVolumeClaim: {{claimName: {name}}}}}]}}"),
+        )
+    };
+    let on = |name| stage(&[claim(name), pod(name)]);
+    let moved = stage(&[claim("data"), claim("disk"), pod("disk")]);
+    let plan = rehearse(["{volume: data}", "{volume: disk}"], [on("data"), moved, on("disk"), on("disk")]);
+    assert_eq!(findings(&plan), ["error child-destroyed spec.volume"]);
+
+    let plan = rehearse(["{size: 1}", "{size: 0}"], [on("data"), stage(&[claim("data")]), stage(&[]), stage(&[])]);
+    assert!(!findings(&plan).concat().contains("error"), "{:?}", findings(&plan));
+}
+
+#[test]
+fn a_status_field_that_is_newly_pruned_is_reported() {
+    let pruning = |fields: &[&str]| {
+        let mut stage = config("{a: b}");
+        let pruned = fields.iter().map(ToString::to_string).collect();
+        let id = ObjectId::new("example.com", "Store", "default", "db");
+        stage.writes.push(Writes { id, subresource: "status".into(), pruned, ..stage.writes[0].clone() });
+        stage
+    };
+    let plan = rehearse(["{}", "{}"], [&["status.old"][..], &["status.new", "status.old"], &[], &[]].map(pruning));
+    assert_eq!(findings(&plan), ["warning write-pruned status.new"]);
+}
