@@ -20,7 +20,12 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
     let results = plan.findings.iter().map(|finding| {
         let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
         let own = at.as_ref().and_then(|at| Some(physical(&repository.path_of(at.file)?, at.line, at.column)));
-        let location = own.unwrap_or_else(|| match (&at, &any_file) {
+        // The old side of `--base` is named `main:deploy/app.yaml`, and its lines are not today's.
+        let former = || {
+            let (_, path) = at.as_ref()?.file.split_once(':').filter(|(_, path)| !path.starts_with(['/', '\\']))?;
+            Some(physical(path, None, 1))
+        };
+        let location = own.or_else(former).unwrap_or_else(|| match (&at, &any_file) {
             (Some(at), None) => physical(at.file, at.line, at.column),
             (_, file) => physical(file.as_deref().unwrap_or("."), None, 1),
         });

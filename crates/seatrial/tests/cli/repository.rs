@@ -221,3 +221,14 @@ fn helm_runs_it_as_a_plugin_with_the_arguments_of_an_upgrade() {
         assert!(ran.err.contains("invalid value 'nonsense'"), "{}", ran.err);
     }
 }
+
+#[test]
+fn sarif_names_the_file_that_a_dropped_object_was_in() {
+    let folder =
+        Folder::new().with("deploy/a.yaml", config_map("a", "k: v")).with("deploy/b.yaml", config_map("b", "k: v"));
+    let folder = folder.commit();
+    std::fs::remove_file(folder.path().join("deploy/b.yaml")).unwrap();
+    let log = folder.run("plan --base HEAD --to deploy -o sarif").json();
+    let location = &log["runs"].items()[0]["results"].items()[0]["locations"].items()[0];
+    assert_eq!(location.at("physicalLocation.artifactLocation.uri").text(), "deploy/b.yaml");
+}
