@@ -62,6 +62,11 @@ pub(crate) fn field_name(path: &Path) -> String {
     let tail = |count: usize| Path(path.0[path.0.len().saturating_sub(count)..].to_vec()).to_string();
     match path.0.as_slice() {
         _ if path.is_under("spec.selector") => "selector".into(),
+        [.., Step::Field(parent), Step::Field(name)]
+            if parent == "labels" && path.is_under("spec.volumeClaimTemplates") =>
+        {
+            format!("the claim template's label {name}")
+        }
         [.., Step::Field(parent), Step::Field(name)] if parent == "labels" => format!("the label {name}"),
         [.., Step::Field(parent), Step::Field(name)] if parent == "annotations" => format!("the annotation {name}"),
         [.., Step::Field(list), Step::Key(keys)] if list == "env" => keys.iter().map(|(_, name)| name.text()).collect(),

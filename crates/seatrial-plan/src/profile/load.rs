@@ -132,6 +132,12 @@ impl Resource {
         let is_group = self.group.contains('.') && !self.group.contains('/');
         require(is_group, at.field("group"), "give the API group without a version, such as example.com")?;
         require(!self.kinds.is_empty(), at.field("kinds"), "name at least one kind")?;
+        let is_listed = |kind: &str| self.kinds.iter().any(|listed| listed == kind);
+        require(
+            self.sample["kind"].as_str().is_none_or(is_listed),
+            at.then("sample.kind"),
+            "this kind is not in `kinds`",
+        )?;
         let variables = all_variables();
         for (name, cel) in &self.named {
             let at = at.field("let").field(name);

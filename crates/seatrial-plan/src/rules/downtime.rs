@@ -18,7 +18,7 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let reason = reason(change).filter(|_| workload::restarts(change) && !change.is_recreated())?;
     let finding = super::pods_restart::describe(change, Severity::Warning, format!("{} will be down while it restarts", change.id))?;
     let why = format!("{} {reason}", finding.why);
-    Some(finding.why(why).fix("Choose the moment, or run more than one replica and roll them one at a time."))
+    Some(finding.why(why).fix("Choose the moment. If the application allows it, run more replicas and roll them one at a time."))
 }
 
 /// Why no pod would be left running.

@@ -4,6 +4,7 @@ use super::{Check, Rule};
 use crate::change::{Action};
 use crate::forecast::{Forecast};
 use crate::{Finding, Outcome, Severity};
+use crate::references::{Link, links_of};
 use crate::selection::{Pods, SERVICE};
 use crate::words::{listed, counted};
 
@@ -14,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
 No applier is atomic. kubectl carries on after a refusal. Helm carries on after a refused update, stops at a refused
 creation, deletes nothing, and marks the release as failed. Argo CD finishes the wave, with its pruning. Flux has by
 then applied its CRDs, namespaces, cluster roles and classes. The cluster then runs a mix of both versions. The
-finding is a warning where that mix leaves a Service without pods.
+finding is a warning where that mix leaves a Service without pods, or pods without their configuration.
 
 Fix the refusals before the run. `helm upgrade --atomic` (Helm 4: `--rollback-on-failure`) rolls back afterwards, but
 pods that restarted in between restart again.",
@@ -36,7 +37,11 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     if !cut_off.is_empty() {
         why += &format!(" That leaves {} selecting no pod.", listed(&cut_off));
     }
-    let severity = if cut_off.is_empty() { Severity::Note } else { Severity::Warning };
+    let unstartable = unstartable(forecast, stranded);
+    if !unstartable.is_empty() {
+        why += &format!(" New pods of {} then lack something that they read, and cannot start.", listed(&unstartable));
+    }
+    let severity = if cut_off.is_empty() && unstartable.is_empty() { Severity::Note } else { Severity::Warning };
     let message = format!("{} will fail with {} already changed", forecast.applier_name(), counted(made.len(), "object"));
     vec![Finding::new(severity, Outcome::Rejected, message).why(why).fix("Fix the refusals first, so that the update goes in whole.")]
 }
@@ -47,4 +52,13 @@ fn cut_off<'a>(forecast: &Forecast<'_>, stranded: &'a Cluster) -> Vec<&'a Object
     let is_served = |pods: &Pods, cluster: &Cluster, id| cluster.get(id).is_some_and(|service| !pods.selected_by(id, service).is_empty());
     let services = stranded.of_kind(SERVICE.0, SERVICE.1).map(|(id, _)| id);
     services.filter(|id| is_served(&pods.before, &forecast.before, id) && is_served(&pods.after, &forecast.after, id) && !is_served(&stranded_pods, stranded, id)).collect()
+}
+
+/// The refused workloads that go on reading a ConfigMap or Secret which the run has changed for their new version.
+fn unstartable<'a>(forecast: &'a Forecast<'_>, stranded: &Cluster) -> Vec<&'a ObjectId> {
+    let is_lost = |link: &Link| {
+        matches!(&*link.target.kind, "ConfigMap" | "Secret") && !link.optional && link.resolves(&forecast.before) && !link.resolves(stranded)
+    };
+    let refused = forecast.changes.iter().filter(|change| change.action == Action::Reject && crate::workload::rolls(&change.id));
+    refused.filter(|change| links_of(&change.id, &change.before).iter().any(is_lost)).map(|change| &change.id).collect()
 }

@@ -46,7 +46,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     };
     let fix = match &*change.id.kind {
         "PersistentVolumeClaim" | "PersistentVolume" | "Namespace" | "CustomResourceDefinition" => {
-            "Delete it by hand once you no longer need what it holds."
+            "Keep it for as long as you need what it holds: deleting it deletes that too."
         }
         _ => "Delete it with `kubectl delete` after the update.",
     };

@@ -108,6 +108,7 @@ rules! {
     replicas_dropped,
     replicas_reset,
     rollout_held,
+    rollout_stuck,
     selector_unmatched,
     server_differs,
     stale_acceptance,

@@ -29,5 +29,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         let finding = refusal.finding(format!("Helm will refuse to take over {}, which was a hook", change.id));
         return Some(finding.label("left by the old version").fix("Upgrade with --take-ownership, or delete it first."));
     }
+    if change.old.is_some_and(|old| old.in_crds_folder) {
+        let finding = refusal.finding(format!("Helm will refuse to take over {}, which moves from crds/ to templates/", change.id));
+        return Some(finding.label("installed from crds/").fix("Upgrade with --take-ownership. Deleting the CRD deletes its resources."));
+    }
     Some(refusal.finding(format!("Helm will refuse to take over {}", change.id)).label("exists already").fix(fix))
 }

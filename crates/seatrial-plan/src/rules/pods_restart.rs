@@ -1,3 +1,5 @@
+use seatrial_model::Path;
+
 use super::{Check, Rule};
 use crate::change::{Change};
 use crate::forecast::{Forecast};
@@ -27,7 +29,10 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
 pub(super) fn describe(change: &Change<'_>, severity: Severity, message: String) -> Option<Finding> {
     let mut edits: Vec<_> = workload::template_edits(change).collect();
     edits.sort_by_key(|edit| (edit.path.last_field() != "image", edit.path.is_under("spec.template.metadata")));
-    let fix = if edits.iter().all(|edit| edit.path.is_under("spec.template.metadata.labels")) {
+    let is_version_label = |path: &Path| {
+        path.is_under("spec.template.metadata.labels") && ["version", "chart"].iter().any(|name| path.last_field().ends_with(name))
+    };
+    let fix = if edits.iter().all(|edit| is_version_label(&edit.path)) {
         "Only labels change. To spare the restart, keep version labels off the pod template."
     } else {
         "Nothing, if a restart is fine now."

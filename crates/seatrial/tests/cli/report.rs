@@ -137,3 +137,41 @@ fn a_failed_run_that_cuts_a_service_off_is_a_warning() {
     assert_eq!(finding["severity"].text(), "warning");
     assert!(finding["message"].text().contains("leaves Service s selecting no pod"), "{finding}");
 }
+
+/// A Deployment of one replica that reads a ConfigMap's key and mounts a claim.
+fn reader(version: &str, key: &str, access_mode: &str) -> String {
+    format!(
+        "{}---
+{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: d}}, spec: {{accessModes: [{access_mode}], resources: {{requests: {{storage: 1Gi}}}}}}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: a}}
+spec:
+  selector: {{matchLabels: {{app: {key}}}}}
+  template:
+    metadata: {{labels: {{app: {key}}}}}
+    spec:
+      volumes: [{{name: d, persistentVolumeClaim: {{claimName: d}}}}]
+      containers: [{{name: a, image: 'a:{version}', env: [{{name: K, valueFrom: {{configMapKeyRef: {{name: c, key: {key}}}}}}}]}}]
+",
+        config_map("c", &format!("{key}: v"))
+    )
+}
+
+#[test]
+fn a_failed_run_that_takes_a_key_from_running_pods_is_a_warning() {
+    let ran = Folder::update(reader("1", "old", "ReadWriteOnce"), reader("1", "new", "ReadWriteOnce")).plan("-o json");
+    assert!(
+        ran.finding("half-applied")["message"].text().contains("New pods of Deployment a then lack"),
+        "{}",
+        ran.out
+    );
+}
+
+#[test]
+fn a_rollout_sticks_only_on_a_claim_for_one_pod() {
+    let rules = |mode| Folder::update(reader("1", "k", mode), reader("2", "k", mode)).plan("-o json").rules();
+    assert_eq!(rules("ReadWriteOncePod"), ["rollout-stuck", "pods-restart"]);
+    assert_eq!(rules("ReadWriteMany"), ["pods-restart"]);
+}

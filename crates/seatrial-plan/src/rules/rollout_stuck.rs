@@ -1,0 +1,42 @@
+use seatrial_model::{Path, Value};
+
+use super::{Check, Rule};
+use crate::change::{Change};
+use crate::forecast::{Forecast};
+use crate::{Finding, Outcome, Severity, workload};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "rollout-stuck",
+    summary: "A new pod waits for a claim that the old pod will not let go of",
+    explanation: "\
+A claim with the access mode `ReadWriteOncePod` serves one pod at a time. A rolling update that may not take a pod away
+first starts the new one beside the old, which keeps the claim until the new one is ready. The rollout never ends.
+
+Use the `Recreate` strategy, or set `maxUnavailable: 1`.",
+    check: Check::Each(check),
+};
+
+fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
+    if change.id.kind != "Deployment" || !workload::restarts(change) || super::downtime::reason(change).is_some() {
+        return None;
+    }
+    // With no surge the controller takes one pod away, whatever `maxUnavailable` rounds to.
+    let surge = change.after.at("spec.strategy.rollingUpdate.maxSurge");
+    if workload::replicas(&change.after) != 1 || surge.as_int() == Some(0) || surge.text() == "0%" {
+        return None;
+    }
+    let was_mounted: Vec<&str> = claims(&change.before).collect();
+    let claim = claims(&change.after).filter(|name| was_mounted.contains(name)).find(|name| {
+        let stored = forecast.after.get(&seatrial_model::ObjectId::new("", "PersistentVolumeClaim", &change.id.namespace, name));
+        stored.is_some_and(|claim| claim["spec"]["accessModes"].items().contains(&"ReadWriteOncePod".into()))
+    })?;
+    let finding = Finding::new(Severity::Warning, Outcome::Breaks, format!("the rollout of {} will never finish", change.id))
+        .at(change, Path::of("spec.strategy"))
+        .why(format!("The new pod needs the claim {claim}, which is ReadWriteOncePod, and the old pod keeps it until the new one is ready."))
+        .fix("Use the Recreate strategy, or set maxUnavailable to 1.");
+    Some(finding)
+}
+
+fn claims(deployment: &Value) -> impl Iterator<Item = &str> {
+    deployment.at("spec.template.spec.volumes").items().iter().filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str())
+}
