@@ -42,6 +42,13 @@ impl Endpoint<'_> {
             // To `owned::check` a CRD's schema is opaque.
             problems.extend(self.decode(manifest).unknown.into_iter().map(Problem::unknown_field));
         }
+        // Of the built-in kinds, only a ServiceAccount can store a list entry without its key.
+        if let Some(stored) = stored.as_ref().filter(|stored| stored["kind"].text() == "ServiceAccount")
+            && let Some(index) = stored["secrets"].items().iter().position(|secret| !secret.has("name"))
+        {
+            let detail = "has no name in the stored object, so no server-side apply can merge it";
+            problems.push(Problem::new(Cause::BadPatch, Path::of("secrets").index(index), detail));
+        }
         if !problems.is_empty() {
             return Written::refused(problems);
         }

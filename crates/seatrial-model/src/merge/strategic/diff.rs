@@ -43,7 +43,12 @@ impl Pass {
             }
             let (here, field) = (at.field(name), schema.field(name));
             let retain_inside = field.is_some_and(|field| field.retains_keys);
-            match (old, new, schema.declared(name)) {
+            // Helm finds a Go field whatever the case of its name.
+            let declared = schema.declared(name).or_else(|| {
+                let Schema::Object(object) = schema else { return None };
+                object.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).map(|field| &field.schema)
+            });
+            match (old, new, declared) {
                 (Some(Value::Map(_)), Value::Map(_), None) | (Some(Value::List(_)), Value::List(_), None) => {
                     return Err(Problem::new(
                         Cause::BadPatch,

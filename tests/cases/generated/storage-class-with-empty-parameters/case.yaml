@@ -1,0 +1,2 @@
+title: Empty parameters are stored as absent, so any update that repeats them is refused
+appliers: [kubectl]

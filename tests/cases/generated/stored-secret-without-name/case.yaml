@@ -1,0 +1,2 @@
+title: A stored secret reference without a name stops every server-side apply
+appliers: [server-side]

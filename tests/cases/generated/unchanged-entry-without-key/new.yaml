@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: PodTemplate
+metadata: {name: web}
+template:
+  spec:
+    imagePullSecrets: [{}]
+    containers: [{name: web, image: example/web:2}]
