@@ -33,6 +33,8 @@ pub struct Campaign {
     pub source: Source,
     /// 34 for Kubernetes 1.34.
     pub minor: u32,
+    /// The minor of the real server, which is `minor` unless the question is how well one model stands in for another.
+    pub server: u32,
     /// They take turns, a batch each.
     pub appliers: Vec<Applier>,
     /// Folders of manifests to start from, beside the built-in seeds.
@@ -92,7 +94,7 @@ impl Campaign {
             let mut lab = running
                 .take()
                 .filter(|lab| lab.names < SANDBOX_LIFE)
-                .map_or_else(|| Lab::start(catalog, self.source == Source::Probe), Ok)?;
+                .map_or_else(|| Lab::start(self.server, self.source == Source::Probe), Ok)?;
             tally.server = lab.server_version()?;
             for ((number, update), recording) in numbers.into_iter().zip(&updates).zip(lab.record(&updates, applier)?) {
                 tally.fields.extend(targets.get(number).map(|target| describe_field(target, &recording)));
@@ -140,9 +142,10 @@ impl Campaign {
     }
 
     fn resume(&self) -> Result<Tally> {
-        let Campaign { source, minor, appliers, corpus, batch_size, .. } = self;
-        let settings =
-            format!("format 1: {source:?} on 1.{minor} with {appliers:?} over {corpus:?}, {batch_size} at a time");
+        let Campaign { source, minor, server, appliers, corpus, batch_size, .. } = self;
+        let settings = format!(
+            "format 1: {source:?} for 1.{minor} on 1.{server} with {appliers:?} over {corpus:?}, {batch_size} at a time"
+        );
         let file = self.folder.join("tally.json");
         if !file.exists() {
             return Ok(Tally { settings, ..Tally::default() });

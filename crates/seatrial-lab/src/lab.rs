@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use seatrial_cluster::client::{DeleteOptions, PatchType, Target, WriteOptions};
 use seatrial_cluster::sandbox::{Options, Sandbox};
 use seatrial_model::apply::Applier;
-use seatrial_model::{Catalog, Value, object};
+use seatrial_model::{Value, object};
 
 use crate::appliers::{self, Printed};
 use crate::tree::{put, sites};
@@ -46,9 +46,8 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn start(catalog: &Catalog, always_fresh: bool) -> Result<Lab> {
-        let sandbox =
-            Sandbox::start(&Options { version: Some(format!("1.{}", catalog.minor())), ..Options::default() })?;
+    pub fn start(minor: u32, always_fresh: bool) -> Result<Lab> {
+        let sandbox = Sandbox::start(&Options { version: Some(format!("1.{minor}")), ..Options::default() })?;
         let lab = Lab { sandbox, always_fresh, names: 0 };
         for object in given() {
             lab.sandbox.client().create(&lab.target(&object)?, &object, &WriteOptions::default())?;
@@ -87,8 +86,11 @@ impl Lab {
         let first = self.names;
         self.names += updates.len();
         let mut services = 0;
-        let slots: Vec<i64> =
-            updates.iter().map(|update| (services += i64::from(names_a_node_port(update)), services).1).collect();
+        let mut slot_of = |update| {
+            services += i64::from(names_a_node_port(update));
+            services
+        };
+        let slots: Vec<i64> = updates.iter().map(&mut slot_of).collect();
         let prepared = |prefix: char, step: &str, side: fn(&Update) -> &Value| -> Vec<Value> {
             let each = updates.iter().zip(&slots).zip(first..).map(|((update, slot), number)| {
                 let mut manifest = with_own_ports(side(update), *slot);

@@ -27,6 +27,9 @@ struct Arguments {
     /// The Kubernetes minor: 31 for 1.31
     #[arg(long, default_value_t = Catalog::newest().minor())]
     minor: u32,
+    /// The minor of the server, to try the model on another [default: its own]
+    #[arg(long)]
+    server: Option<u32>,
     /// kubectl, server-side, helm3 or helm4; repeatable [default: all in turn]
     #[arg(long, value_parser = applier)]
     with: Vec<Applier>,
@@ -46,10 +49,11 @@ fn applier(name: &str) -> Result<Applier, &'static str> {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let Arguments { folder, seed, probe, count, minor, with, corpus, batch, shrink } = Arguments::parse();
+    let Arguments { folder, seed, probe, count, minor, server, with, corpus, batch, shrink } = Arguments::parse();
     let campaign = Campaign {
         source: seed.map_or(Source::Probe, |seed| Source::Random { seed }),
         minor,
+        server: server.unwrap_or(minor),
         appliers: if with.is_empty() { Applier::ALL.to_vec() } else { with },
         corpus,
         count: count.unwrap_or(if probe { usize::MAX } else { 10_000 }),

@@ -13,6 +13,7 @@ fn campaign(minor: u32, appliers: &[Applier], folder: &Path) -> Campaign {
     Campaign {
         source: Source::Random { seed: minor.into() },
         minor,
+        server: minor,
         appliers: appliers.to_vec(),
         corpus: Vec::new(),
         count: BATCH * appliers.len(),
@@ -45,4 +46,21 @@ fn a_stored_tally_is_resumed_only_by_its_own_campaign() {
     assert_eq!((tally.updates, tally.rejected), (25, 9));
     let other = Campaign { source: Source::Probe, ..finished };
     assert!(other.run(|_| {}).unwrap_err().to_string().contains("belongs to another run"));
+}
+
+/// The model of 1.29 is wrong about what later servers allow.
+#[test]
+fn a_wrong_model_is_caught_and_its_mistake_is_shrunk() {
+    let folder = tempfile::tempdir().unwrap();
+    let wrong = Campaign {
+        server: 34,
+        shrink: 1,
+        count: 60,
+        batch_size: 60,
+        ..campaign(29, &[Applier::Kubectl], folder.path())
+    };
+    let tally = wrong.run(|_| {}).unwrap();
+    let name = tally.disagreements.first().and_then(|line| line.split(' ').next()).unwrap();
+    let shrunk = std::fs::read_to_string(folder.path().join("cases").join(name).join("new.yaml")).unwrap();
+    assert!(shrunk.lines().count() <= 30, "{shrunk}");
 }

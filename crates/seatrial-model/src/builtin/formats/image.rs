@@ -15,7 +15,9 @@ pub fn follows_latest(image: &str) -> bool {
 fn is_name(name: &str) -> bool {
     let is_registry = |first: &str| first.contains(['.', ':']) || first.contains(char::is_uppercase);
     let path = match name.split_once('/') {
-        Some((first, path)) if is_registry(first) && is_made_of(first, "-.:[]") => path,
+        Some((first, path)) if is_registry(first) && is_made_of(first, "-.:[]") && !first.starts_with(['.', '-']) => {
+            path
+        }
         _ => name,
     };
     path.len() <= 255 && path.split('/').all(is_component)
