@@ -90,8 +90,8 @@ impl Chooser<'_> {
                     let percent = 200 / (object.fields.len() as u32 + 2);
                     let is_free = |field: &&Field| is_editable(&Path::default(), &role_of(schema, &field.name, ""));
                     let fields = object.fields.iter().filter(is_free).filter_map(|field| {
-                        (field.required || self.chance(percent))
-                            .then(|| (field.name.clone(), self.field(schema, field)))
+                        let value = (field.required || self.chance(percent)).then(|| self.field(schema, field))?;
+                        Some((field.name.clone(), value))
                     });
                     fields.collect()
                 }
