@@ -197,7 +197,10 @@ impl Config {
         if let Some(file) = text(|it| &it.synced_by).filter(|_| args.synced_by.is_none()) {
             args.synced_by = Some(input::synced_by(&self.folder.join(&file).to_string_lossy()).context(file)?);
         }
-        args.release = text(|it| &it.release_name).or(args.synced_by.is_none().then(|| name.into()));
+        // The name may be a path, and a release's name ends up in labels.
+        let as_label =
+            || name.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+        args.release = text(|it| &it.release_name).or(args.synced_by.is_none().then(as_label));
         args.namespace = args.namespace.or(text(|it| &it.namespace));
         args.field_manager = args.field_manager.or(text(|it| &it.field_manager));
         args.with = args.with.or(text(|it| &it.with).and_then(|name| applier(&name)));

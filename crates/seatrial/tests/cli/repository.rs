@@ -149,6 +149,13 @@ fn the_old_configuration_describes_the_old_side_and_one_failure_hides_no_other_r
 }
 
 #[test]
+fn a_release_may_be_named_by_its_path() {
+    let config = "version = 1\n[[release]]\nname = 'apps/web'\nsource = 'a.yaml'\nwith = 'flux'";
+    let folder = Folder::new().with("seatrial.toml", config).with("a.yaml", config_map("a", "a: b")).commit();
+    assert_eq!(object(&folder.run("plan --base main -o json"), "a")["action"].text(), "unchanged");
+}
+
+#[test]
 fn a_bad_configuration_is_named_by_line() {
     for (text, expected) in [
         ("", "version = 1"),

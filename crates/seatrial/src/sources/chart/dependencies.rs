@@ -13,6 +13,7 @@ const DEEPEST: usize = 16;
 /// Copies the chart at `source` to `target`, with the dependencies that it lacks.
 pub fn complete(source: &Path, target: &Path, options: &ChartOptions, helm: &Helm, depth: usize) -> Result<()> {
     ensure!(depth < DEEPEST, "the chart depends on itself");
+    ensure!(source.join("Chart.yaml").is_file(), "{} holds no Chart.yaml", source.display());
     copy(source, target).with_context(|| format!("cannot copy the chart {}", source.display()))?;
     let (contents, charts) = (Contents::read(source)?, target.join("charts"));
     std::fs::create_dir_all(&charts)?;

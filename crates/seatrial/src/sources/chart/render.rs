@@ -85,7 +85,15 @@ impl Chart {
             command.envs([("HELM_QPS", "10000"), ("HELM_BURST_LIMIT", "10000")]);
             Ok(Render { files: self.finish(command, occasion)?, missed: stand_in.missed() })
         };
-        attempt(occasion.view.clone()).or_else(|error: anyhow::Error| {
+        let patient = attempt(occasion.view.clone()).or_else(|error: anyhow::Error| {
+            // Helm waits half a minute for an answer, and the old side may take longer.
+            if !error.to_string().contains("could not get apiVersions") {
+                return Err(error);
+            }
+            occasion.view.cluster.wait();
+            attempt(occasion.view.clone())
+        });
+        patient.or_else(|error| {
             // Helm insists on knowing each kind that it renders. A CRD that no input declares is assumed to exist.
             let unknown = unknown_kinds(&error.to_string());
             if unknown.is_empty() {
