@@ -495,6 +495,7 @@ resources:
         why: *recreation
         fix: *orphan
         source: 'pkg/model/creator.go: statefulSetAppendPVCTemplate (commit 70e0daf)'
+        basis: rehearsed
         examples:
           - {from: 0.16.1, version: 0.17.0, given: *annotated}
 

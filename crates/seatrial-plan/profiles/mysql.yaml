@@ -447,6 +447,8 @@ resources:
           - {from: 2.2.0, given: {spec.version: 9.0.0}}
 
 rehearsal:
+  # These get it as far as its children. It then holds the cluster's lock while it dials the first server, so without
+  # one it does not act on the control edit, and the rehearsal is inconclusive.
   control: {kind: InnoDBCluster, path: spec.instances, value: 'old == null ? 2 : old < 9 ? old + 1 : old - 1'}
   # Without it the operator looks the domain up in DNS, and exits when that fails.
   env: {MYSQL_OPERATOR_K8S_CLUSTER_DOMAIN: cluster.local}

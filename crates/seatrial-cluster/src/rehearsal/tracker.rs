@@ -146,6 +146,8 @@ impl Tracker {
         }
         let changed = fields::changed(&old, new).into_iter();
         let changed = changed.filter(|(path, value)| !(path.starts_with("status.") && fields::is_time(value)));
+        // Kopf, the Python operator framework, counts its retries in annotations.
+        let changed = changed.filter(|(path, _)| !path.contains("kopf.zalando.org/"));
         // Stepping through counts of pods is progress for as long as the numbers are new.
         let is_count = |path: &str| path.to_lowercase().ends_with("replicas") || path.ends_with("partition");
         changed.map(|(path, value)| if is_count(&path) { format!("{path}={value}") } else { path }).collect()

@@ -263,7 +263,9 @@ impl<'a> Rehearsal<'a> {
             self.kind_names.extend(served.into_iter().map(|found| ((found.api_version, found.plural), found.kind)));
         }
         let kind = self.kind_names.get(&key).unwrap_or(&place.resource);
-        let name = if place.name.is_empty() { event.response_object.at("metadata.name").text() } else { &place.name };
+        let in_bodies =
+            [&event.response_object, &event.request_object].into_iter().find_map(|it| it.at("metadata.name").as_str());
+        let name = if place.name.is_empty() { in_bodies.unwrap_or_default() } else { &place.name };
         let namespace = if kind == "Namespace" { "" } else { &place.namespace };
         Ok(ObjectId::new(&place.api_group, kind, namespace, name))
     }

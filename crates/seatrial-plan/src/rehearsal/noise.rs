@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 use seatrial_model::compare::{Difference, differences};
-use seatrial_model::{ObjectId, Path, Quantity, Value};
+use seatrial_model::{ObjectId, Path, Quantity, Schema, Value};
 
 use super::children::Objects;
 use super::study::Study;
@@ -22,9 +22,11 @@ pub(super) fn with_names_of(after: &Objects, installs: Vec<Objects>) -> Vec<Obje
     let renamed = |install: &Objects| {
         let mut unmatched: Vec<&ObjectId> = after.keys().filter(|id| !is_stable(id)).collect();
         let mut renames = Vec::new();
-        for id in install.keys().filter(|id| !is_stable(id)) {
-            let likeness =
-                |other: &ObjectId| other.name.bytes().zip(id.name.bytes()).take_while(|(a, b)| a == b).count();
+        for (id, object) in install.iter().filter(|(id, _)| !is_stable(id)) {
+            let likeness = |other: &ObjectId| {
+                let distance = after.get(other).map(|other| differences(object, other, &Schema::Any).len());
+                (stem(other) == stem(id), std::cmp::Reverse(distance))
+            };
             let alike = unmatched
                 .iter()
                 .enumerate()
@@ -41,6 +43,11 @@ pub(super) fn with_names_of(after: &Objects, installs: Vec<Objects>) -> Vec<Obje
         install.values().map(rename).map(|object| (ObjectId::of(&object), object)).collect()
     };
     installs.iter().map(renamed).collect()
+}
+
+/// A name without the last part, which is the generated one in most.
+fn stem(id: &ObjectId) -> &str {
+    id.name.rsplit_once('-').map_or("", |(stem, _)| stem)
 }
 
 /// The differences between a child's after and its fresh that are not chance. `twin` is its other fresh state.

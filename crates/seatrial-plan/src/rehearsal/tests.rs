@@ -115,3 +115,12 @@ fn a_status_field_that_is_newly_pruned_is_reported() {
     let plan = rehearse(["{}", "{}"], [&["status.old"][..], &["status.new", "status.old"], &[], &[]].map(pruning));
     assert_eq!(findings(&plan), ["warning write-pruned status.new"]);
 }
+
+#[test]
+fn objects_with_wholly_generated_names_are_paired_by_content() {
+    let pair = |[small, large]: [&str; 2]| {
+        stage(&[object("ConfigMap", small, "data: {size: '1'}"), object("ConfigMap", large, "data: {size: '9'}")])
+    };
+    let names = [["aa11", "bb22"], ["aa11", "bb22"], ["bb33", "aa44"], ["bb55", "aa66"]];
+    assert!(findings(&rehearse(["{}", "{}"], names.map(pair))).is_empty());
+}

@@ -46,7 +46,8 @@ fn cause<'a>(study: &'a Study<'_>, id: &ObjectId) -> &'a Cause {
 
 fn describe(study: &Study<'_>, group: &[(&Writes, &Refusal)]) -> Option<Finding> {
     let (writes, refusal) = group.first()?;
-    let names = listed(group.iter().map(|(writes, _)| &writes.id));
+    // A request for a kind that is not served names no object.
+    let names = listed(group.iter().map(|(Writes { id, .. }, _)| if id.name.is_empty() { id.kind.to_string() } else { id.to_string() }));
     let target = if writes.subresource.is_empty() { names } else { format!("the {} of {names}", writes.subresource) };
     let cause = cause(study, &writes.id);
     let is_old = *cause == Cause::Other && study.earlier(writes).and_then(lasting).is_some_and(|earlier| earlier.fields == refusal.fields);
@@ -58,7 +59,9 @@ fn describe(study: &Study<'_>, group: &[(&Writes, &Refusal)]) -> Option<Finding>
         Some(None) => " On a fresh install it takes them.",
         _ => "",
     };
-    let fix = if study.child(&writes.id).is_some() || !crate::rehearsal::study::is_custom(&writes.id) {
+    let fix = if refusal.code == 404 {
+"Install its CRD or create its namespace, or use an operator that knows this version of Kubernetes."
+} else if study.child(&writes.id).is_some() || !crate::rehearsal::study::is_custom(&writes.id) {
         "Undo the edit, or delete the object (a workload with --cascade=orphan) so that the operator creates it again."
     } else {
         "Apply the new operator's CRD before the update: `kubectl apply --server-side --force-conflicts -f CRD`."
