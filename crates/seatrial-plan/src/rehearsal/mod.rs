@@ -83,6 +83,8 @@ pub fn judge(mut update: Update, setup: &Setup, seen: &Observations) -> Rehearse
         study.children.iter().filter(|child| !(child.change.before.is_null() && child.change.after.is_null()));
     plan.children = existing.map(|child| child.planned(update.show_secrets)).collect();
     plan.findings.extend(findings);
+    // It was worked out from the profiles' claims, which the rehearsal may have overruled.
+    plan.route = None;
     plan.sort_findings();
     Rehearsed { plan, is_conclusive, profile }
 }
