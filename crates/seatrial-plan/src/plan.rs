@@ -88,8 +88,8 @@ impl Plan {
         findings.extend(forecast.update.findings.iter().cloned());
         crate::accept::by_annotation(forecast, &mut findings);
         findings.sort_by_key(Finding::rank);
-        let route =
-            Some(if forecast.applier().is_controller() { Route::default() } else { Route::of(forecast, &findings) });
+        let route = if forecast.applier().is_controller() { Route::default() } else { Route::of(forecast, &findings) };
+        route.offer(&mut findings);
         Plan {
             applier: forecast.applier(),
             minor: forecast.update.catalog.minor(),
@@ -97,7 +97,7 @@ impl Plan {
             children: Vec::new(),
             releases: Vec::new(),
             findings,
-            route,
+            route: Some(route),
         }
     }
 }

@@ -10,15 +10,26 @@ mod ways;
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
 use seatrial_model::apply::{Applier, Fate};
 use seatrial_model::{ObjectId, Path, Text, Value};
 
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
-use crate::{Evidence, Finding, Outcome, Severity, Subject};
+use crate::{Evidence, Finding, Outcome, Rule, Severity, Subject, rules};
 
 /// The field manager of seatrial's own writes, where the applier's name would get in the applier's way.
 pub const MANAGER: &str = "seatrial";
+
+/// The rules whose findings a route can solve, and whose fixes do not count on one.
+const SOLVED: &[&Rule] = &[
+    &rules::crd_deleted::RULE,
+    &rules::immutable_field::RULE,
+    &rules::invalid_after_merge::RULE,
+    &rules::not_owned::RULE,
+    &rules::stale_crd::RULE,
+    &rules::stale_default::RULE,
+];
 
 /// How `seatrial apply` carries an update out.
 #[derive(Clone, Debug, Default)]
@@ -121,6 +132,19 @@ impl Route {
         self.obstacles.is_empty() && self.steps.len() <= 1
     }
 
+    /// Adds to the fix of each finding that this route gets past.
+    pub(crate) fn offer(&self, findings: &mut [Finding]) {
+        let handled: FxHashSet<_> = self.steps.iter().filter_map(Step::object).map(|object| &object.id).collect();
+        let is_solved = |finding: &&mut Finding| {
+            SOLVED.iter().any(|rule| rule.name == finding.rule)
+                && finding.object.as_ref().is_some_and(|object| handled.contains(&object.id))
+        };
+        for finding in findings.iter_mut().filter(is_solved) {
+            let space = if finding.fix.contains('\n') { '\n' } else { ' ' };
+            finding.fix = format!("{}{space}Or run `seatrial apply`, whose route sees to it.", finding.fix);
+        }
+    }
+
     pub(crate) fn of(forecast: &Forecast<'_>, findings: &[Finding]) -> Route {
         let mut draft = Draft { obstacles: crate::live::obstacles(forecast, findings), ..Draft::default() };
         if !forecast.blockers.is_empty() {
@@ -176,7 +200,7 @@ fn blame(findings: &[Finding], change: Option<&Change<'_>>) -> Caveat {
     let cause =
         about.min_by_key(|finding| (finding.outcome != Outcome::Rejected, finding.outcome != Outcome::Diverges));
     cause.map(Caveat::from).unwrap_or_else(|| Caveat {
-        rule: crate::rules::denied::RULE.name,
+        rule: rules::denied::RULE.name,
         reason: format!("{} would be refused on the way", change.map(|it| it.id.to_string()).unwrap_or_default()),
         object,
     })

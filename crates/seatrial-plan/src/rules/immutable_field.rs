@@ -16,7 +16,8 @@ template, a binding's role, most of a claim. The server often says only that the
 the field.
 
 Put the old value back, or replace the object. A StatefulSet can be replaced while its pods keep running: delete it
-with `kubectl delete --cascade=orphan`, then run the update. Deleting a claim deletes its data.",
+with `kubectl delete --cascade=orphan`, then run the update. Deleting a claim deletes its data.
+`seatrial apply` replaces the object where that is safe, once the server has accepted the replacement.",
     check: Check::Each(check),
 };
 

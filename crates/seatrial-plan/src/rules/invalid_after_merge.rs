@@ -17,7 +17,7 @@ a new strategy type, a defaulted `emptyDir` beside a new volume source, a hand-s
 manifest installs cleanly, and is refused as an update.
 
 With kubectl or Helm 3, set the leftover field to `null` in the manifest. With server-side apply, remove it first with
-`kubectl patch`.",
+`kubectl patch`. `seatrial apply` removes it under any applier.",
     check: Check::Each(check),
 };
 

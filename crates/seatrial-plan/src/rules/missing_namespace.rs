@@ -13,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
 kubectl sends objects in file order, so one that stands before its new Namespace is refused. A second run succeeds.
 Offline, a namespace that only the new version declares is taken to be absent, and any other to exist.
 
-Declare the Namespace first. If it exists already, pass it with `--state`.",
+Declare the Namespace first. If it exists already, pass it with `--state`. `seatrial apply` creates it first.",
     check: Check::Each(check),
 };
 

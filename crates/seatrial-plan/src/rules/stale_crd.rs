@@ -19,7 +19,8 @@ It is a note if only descriptions differ, and a warning if nothing is known to u
 a resource of the release needs the new CRD, or if the release upgrades an operator that will.
 
 Apply the CRDs with `kubectl apply --server-side --force-conflicts -f CHART/crds/`, then upgrade straight away.
-Client-side apply fails on a CRD over 256 KiB, and without the flag the fields belong to Helm.",
+Client-side apply fails on a CRD over 256 KiB, and without the flag the fields belong to Helm.
+`seatrial apply` does both.",
     check: Check::Each(check),
 };
 

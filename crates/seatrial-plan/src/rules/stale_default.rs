@@ -15,7 +15,7 @@ Defaults are worked out when a field is first empty, and stored. They do not fol
 stays when the tag moves to or from `latest`, a NetworkPolicy's `policyTypes` stays when egress rules are added, and a
 removed `serviceAccountName` comes back from its alias `serviceAccount`.
 
-Declare the field with the value that you want.",
+Declare the field with the value that you want, or let `seatrial apply` write the fresh default.",
     check: Check::Each(check),
 };
 
