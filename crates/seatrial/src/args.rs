@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use seatrial_model::Catalog;
-use seatrial_model::apply::{Applier, Settings};
+use seatrial_model::apply::{Applier, Manifest, Settings};
 use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 use crate::commands::Verdict;
@@ -75,6 +75,9 @@ pub struct UpdateArgs {
     /// Helm's flags for the user's cluster, if charts are to see that one.
     #[arg(skip)]
     pub live: Option<Vec<OsString>>,
+    /// The release on that cluster, which makes a chart render as an upgrade.
+    #[arg(skip)]
+    pub installed: Vec<Manifest>,
 }
 
 /// Flags of `helm upgrade` that a plan follows.
@@ -182,7 +185,7 @@ impl UpdateArgs {
         request.kustomize_flags = self.rendering.kustomize_flag.clone();
         (request.chooses_applier, request.show_secrets) =
             (self.with.is_none() && self.synced_by.is_none(), self.show_secrets);
-        request.live = self.live.clone();
+        (request.live, request.installed) = (self.live.clone(), self.installed.clone());
         Ok(request)
     }
 

@@ -6,9 +6,9 @@ pub(crate) mod objects;
 pub(crate) mod release;
 mod survey;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use seatrial_model::apply::Manifest;
+use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::{ObjectId, Value, split_api_version};
 use seatrial_plan::Update;
 use seatrial_plan::live::{Live, Release, surroundings};
@@ -33,11 +33,13 @@ pub struct Snapshot {
     pub(crate) revision: Option<Revision>,
 }
 
-/// The cluster's Kubernetes minor: 34 for 1.34.
-pub fn minor(client: &Client) -> Result<u32> {
-    let version = client.version()?;
-    let minor = version.split('.').nth(1).and_then(|minor| minor.parse().ok());
-    minor.with_context(|| format!("{} gives its version as {version:?}, which is none of Kubernetes", client.server()))
+/// The manifests of a Helm release, without `crds/`. `None` if its record may not be read.
+pub fn released(client: &Client, settings: &Settings) -> Result<Option<Vec<Manifest>>> {
+    match release::read(client, settings) {
+        Ok(history) => Ok(Some(history.manifests.into_iter().filter(|manifest| !manifest.in_crds_folder).collect())),
+        Err(error) if is_forbidden(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 /// Fills in the update's state, its old side, and the settings that the user left unsaid.

@@ -47,7 +47,7 @@ pub(crate) fn namespaces() -> Resource {
 }
 
 /// Knows which kinds the server has.
-pub(super) struct Locator<'a> {
+pub(crate) struct Locator<'a> {
     client: &'a Client,
     /// For the scope of kinds that only the update defines.
     declared: Cluster,

@@ -91,7 +91,11 @@ pub fn installed_helm(major: &str) -> Option<PathBuf> {
         let folders = std::env::var_os("PATH").unwrap_or_default();
         std::env::split_paths(&folders).map(|folder| folder.join(format!("helm{major}"))).find(|path| path.is_file())
     };
-    find_on_path(Program::Helm, Some(major)).or_else(named)
+    // Helm names itself in this variable when it runs a plugin.
+    let host = std::env::var_os("HELM_BIN").map(PathBuf::from);
+    host.filter(|path| Program::Helm.version_at(path).is_some_and(|version| satisfies(&version, Some(major))))
+        .or_else(|| find_on_path(Program::Helm, Some(major)))
+        .or_else(named)
 }
 
 /// Where installed programs are kept: `SEATRIAL_CACHE_DIR`, else `seatrial` in the user's cache.

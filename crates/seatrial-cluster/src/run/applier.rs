@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use seatrial_model::Value;
-use seatrial_model::apply::{Applier, Settings};
-use seatrial_plan::Scrubber;
+use seatrial_model::apply::Applier;
+use seatrial_plan::{Scrubber, Update};
 
 use crate::programs::{self, Program};
 
@@ -27,8 +27,8 @@ pub struct Invocation {
 pub enum Source {
     /// The text of each new manifest, where it stands alone in a document.
     Manifests(Vec<Option<String>>),
-    /// A chart, and the flags that give its values.
-    Chart(Vec<OsString>),
+    /// A chart with the flags that give its values, and the values that go to standard input.
+    Chart { arguments: Vec<OsString>, piped: Vec<u8> },
 }
 
 /// The applier's program. Looking for it is a check in itself, so it comes before the first write.
@@ -48,7 +48,8 @@ pub(super) struct Document {
 }
 
 impl Invocation {
-    pub(super) fn command(&self, settings: &Settings, documents: &[Document], timeout: Duration) -> Result<Command> {
+    pub(super) fn command(&self, update: &Update, documents: &[Document], timeout: Duration) -> Result<Command> {
+        let settings = &update.settings;
         let mut command = Command::new(program(settings.applier)?);
         if let Some(kubeconfig) = &self.kubeconfig {
             command.arg("--kubeconfig").arg(kubeconfig);
@@ -65,14 +66,16 @@ impl Invocation {
         // Helm names its field manager after its own file, so helm3 and helm4 must go by the name that the objects know.
         #[cfg(unix)]
         command.arg0(settings.manager());
-        command.args(["upgrade", "--install"]);
+        command.args(["upgrade", "--install"]).args(update.skips_hooks.then_some("--no-hooks"));
         command
             .args([format!("--namespace={}", settings.namespace), format!("--timeout={}s", timeout.as_secs().max(1))]);
         command
             .args(self.context.iter().map(|it| format!("--kube-context={it}")))
             .args(force.then_some("--force-conflicts"));
         match &self.source {
-            Source::Chart(arguments) => command.arg(&*settings.release).args(arguments).stdin(Stdio::null()),
+            Source::Chart { arguments, piped } => {
+                command.arg(&*settings.release).args(arguments).stdin(nameless(|file| file.write_all(piped))?)
+            }
             Source::Manifests(texts) => {
                 let chart = nameless(|file| write_chart(file, &settings.release, documents, texts))?;
                 command.args(["--", &settings.release, "/dev/stdin"]).stdin(chart)

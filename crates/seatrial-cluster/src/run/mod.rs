@@ -143,7 +143,7 @@ impl<'a> Run<'a> {
     }
 
     fn steps(&mut self, invocation: &Invocation, scrubber: &Scrubber) -> Result<()> {
-        let mut command = Some(invocation.command(&self.update.settings, &self.documents(), self.timeout)?);
+        let mut command = Some(invocation.command(self.update, &self.documents(), self.timeout)?);
         self.check_unchanged()?;
         self.rehearse()?;
         for (step, number) in self.route.steps.iter().zip(1..) {

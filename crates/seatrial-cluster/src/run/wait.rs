@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use seatrial_plan::Update;
 use seatrial_plan::live::{Progress, progress};
 
 use super::{Event, Run};
 use crate::client::Client;
-use crate::live::Snapshot;
-use crate::live::objects::fetch;
+use crate::live::objects::{Locator, fetch};
 
 /// How long a wait goes on before the user is told what it is for.
 const QUIET: Duration = Duration::from_secs(2);
@@ -41,8 +41,8 @@ impl Run<'_> {
 }
 
 /// Returns once every declared object is carried out or has failed, or the time is up. Verification says which.
-pub fn await_rollouts(client: &Client, snapshot: &Snapshot, timeout: Duration, tell: &dyn Fn(Event<'_>)) -> Result<()> {
-    let mut awaited = snapshot.declared.clone();
+pub fn await_rollouts(client: &Client, update: &Update, timeout: Duration, tell: &dyn Fn(Event<'_>)) -> Result<()> {
+    let mut awaited = Locator::new(client, update).locate(&update.new, &update.settings.namespace)?;
     awaited.retain(|address| !address.id.group.is_empty());
     let pending = || {
         let found = fetch(client, &awaited)?;

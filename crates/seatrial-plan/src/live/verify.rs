@@ -8,7 +8,7 @@ use crate::change::{Action, Change, value_at};
 use crate::forecast::Forecast;
 use crate::route::target;
 use crate::rules::{not_as_declared, not_readable, unfinished};
-use crate::{Evidence, Plan, PlannedObject, Update, secrets};
+use crate::{Evidence, Plan, PlannedObject, Update, secrets, volatile};
 
 /// Compares the stored objects with a fresh install. With `running`, controllers must have caught up as well.
 pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
@@ -19,12 +19,7 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
         change.fate() != Some(Fate::Hook) && (change.new.is_some() || change.action == Action::Delete)
     };
     let changes: Vec<_> = forecast.changes.iter().filter(is_judged).filter(is_read).collect();
-    let mut strays: Vec<Vec<Difference>> = changes.iter().map(|change| strays(change)).collect();
-    for (change, strays) in changes.iter().zip(&mut strays) {
-        // Helm drew its own values, which no render can repeat.
-        let drawn = crate::volatile::fields(&update, change);
-        strays.retain(|stray| stray.left.is_null() || !drawn.contains(&stray.path));
-    }
+    let mut strays: Vec<Vec<Difference>> = changes.iter().map(|change| strays(&update, change)).collect();
     excuse_what_the_server_insists_on(&changes, &mut strays, server);
 
     let (mut findings, mut objects) = (Vec::new(), Vec::new());
@@ -56,8 +51,14 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
     }
 }
 
-fn strays(change: &Change<'_>) -> Vec<Difference> {
-    if change.before.is_null() || change.fresh.is_null() { Vec::new() } else { target::strays(change, &change.before) }
+/// A value that the chart draws anew at every render need only be there.
+fn strays(update: &Update, change: &Change<'_>) -> Vec<Difference> {
+    if change.before.is_null() || change.fresh.is_null() {
+        return Vec::new();
+    }
+    let (mut strays, drawn) = (target::strays(change, &change.before), volatile::fields(update, change));
+    strays.retain(|stray| stray.left.is_null() || !drawn.contains(&stray.path));
+    strays
 }
 
 /// A value that is still there after a dry run of its correction is a webhook's, or a default that the model lacks.

@@ -16,7 +16,7 @@ use seatrial_model::{ObjectId, Path, Text, Value};
 
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
-use crate::{Evidence, Finding, Outcome, Rule, Severity, Subject, rules};
+use crate::{Evidence, Finding, Outcome, Rule, Severity, Subject, crds, rules};
 
 /// The field manager of seatrial's own writes, where the applier's name would get in the applier's way.
 pub const MANAGER: &str = "seatrial";
@@ -147,6 +147,8 @@ impl Route {
 
     pub(crate) fn of(forecast: &Forecast<'_>, findings: &[Finding]) -> Route {
         let mut draft = Draft { obstacles: crate::live::obstacles(forecast, findings), ..Draft::default() };
+        let failing = forecast.changes.iter().filter(|change| is_failing_hook(forecast, change));
+        draft.obstacles.extend(failing.map(|hook| blame(findings, Some(hook))));
         if !forecast.blockers.is_empty() {
             draft.obstacles.extend(forecast.blockers.iter().map(|(id, _)| blame(findings, forecast.change(id))));
         } else if draft.obstacles.is_empty() && needs_search(forecast) {
@@ -208,9 +210,20 @@ fn blame(findings: &[Finding], change: Option<&Change<'_>>) -> Caveat {
 
 /// Whether a finding tells of harm that comes with the new version itself, by whatever route.
 fn is_harm(forecast: &Forecast<'_>, finding: &Finding) -> bool {
+    if finding.rule == rules::drift_overwritten::RULE.name {
+        return is_also_anothers(forecast, finding).is_some();
+    }
     let is_staged = || finding.object.as_ref().is_some_and(|it| !stages(forecast, &it.id).is_empty());
     finding.severity == Severity::Error
         && (finding.outcome == Outcome::Destroys || finding.evidence == Evidence::Profile && !is_staged())
+}
+
+/// Whether the value that a finding is about is dropped from the manifest while another manager still applies it. A
+/// patch takes it from both.
+fn is_also_anothers(forecast: &Forecast<'_>, finding: &Finding) -> Option<()> {
+    let (change, path) = (forecast.change(&finding.object.as_ref()?.id)?, finding.path.as_ref()?);
+    let is_dropped = change.used_to_declare(path) && !change.declares(path);
+    (is_dropped && forecast.before.authors(&change.id)?.of(path).iter().any(|author| author.applies)).then_some(())
 }
 
 fn stages<'a>(forecast: &'a Forecast<'_>, id: &ObjectId) -> &'a [Value] {
@@ -226,6 +239,14 @@ fn needs_search(forecast: &Forecast<'_>) -> bool {
             || crate::live::is_interrupted(forecast, change)
     };
     forecast.changes.iter().filter(|change| is_declared(change)).any(is_troubled)
+}
+
+/// Helm would stop at it, with the route half done. One whose CRD is in the update is given the benefit of that CRD.
+fn is_failing_hook(forecast: &Forecast<'_>, change: &Change<'_>) -> bool {
+    let defines =
+        |crd: &Change<'_>| crd.id.is_crd() && crds::defined(&crd.fresh) == (&change.id.group, &change.id.kind);
+    change.hook.as_ref().is_some_and(|hook| hook.runs() && !hook.problems.is_empty())
+        && !forecast.changes.iter().any(defines)
 }
 
 fn is_declared(change: &Change<'_>) -> bool {

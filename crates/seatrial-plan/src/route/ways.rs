@@ -8,7 +8,7 @@ use super::{Caveat, Draft, Op, Step, blame, replace, stages, target};
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
 use crate::words::{field_name, listed};
-use crate::{Finding, live, workload};
+use crate::{Finding, live, volatile, workload};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Way {
@@ -64,9 +64,12 @@ pub(super) fn for_change(forecast: &Forecast<'_>, change: &Change<'_>, problems:
     if is_warranted && replace::is_possible(change) {
         // These start at once, so they wait for the applier to send what they read.
         let runs_once = change.id.is("batch", "Job") || change.id.is("", "Pod");
-        ways.extend(holds.iter().filter(|_| !runs_once).map(|hold| Way::Recreate { hold: *hold }));
+        // Helm will draw other random values than the plan did, and could not change them afterwards.
+        let is_appliers =
+            runs_once || !workload::rolls(&change.id) && !volatile::fields(forecast.update, change).is_empty();
+        ways.extend(holds.iter().filter(|_| !is_appliers).map(|hold| Way::Recreate { hold: *hold }));
         let keeps_size = wanted["spec"]["replicas"] == change.fresh["spec"]["replicas"];
-        ways.extend((runs_once || workload::rolls(&change.id) && keeps_size).then_some(Way::Vacate));
+        ways.extend((is_appliers || workload::rolls(&change.id) && keeps_size).then_some(Way::Vacate));
     }
     ways
 }

@@ -1,11 +1,11 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use seatrial_cluster::live::{DryRuns, Snapshot, Unsaid};
+use anyhow::{Context, Result, bail, ensure};
+use seatrial_cluster::live::{DryRuns, Unsaid};
 use seatrial_cluster::run::{self, Event, Invocation, Refused, Run, Source};
 use seatrial_plan::route::Route;
-use seatrial_plan::{Evidence, Finding, Plan, Rule, Severity};
+use seatrial_plan::{Evidence, Finding, Plan, Rule, Severity, Update};
 
 use super::Verdict;
 use crate::args::{Format, OutputArgs, UpdateArgs};
@@ -28,6 +28,9 @@ pub struct ApplyArgs {
     /// How long any one wait may take, such as 90s or 10m
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = parse_duration)]
     timeout: Duration,
+    /// Have Helm run no hooks
+    #[arg(long)]
+    no_hooks: bool,
     /// Do not wait for rollouts, and verify stored state only
     #[arg(long)]
     no_wait: bool,
@@ -50,7 +53,9 @@ fn parse_duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl ApplyArgs {
-    pub fn run(self) -> Result<Verdict> {
+    pub fn run(mut self) -> Result<Verdict> {
+        ensure!(self.update.base.is_none(), "apply takes the old side from the cluster; --base is for plan");
+        self.update.helm_run.no_hooks = self.no_hooks;
         let mut session = Session::open(&self.update, &self.cluster)?;
         let is_release = self.update.release.is_some();
         let mut journal =
@@ -62,6 +67,7 @@ impl ApplyArgs {
                 "{program} applies these objects, and would undo the update; merge it, or name another applier with --with"
             );
         }
+        let invocation = self.invocation(&session, &update)?;
         run::resume(&journal, &snapshot, &mut update);
         let server = DryRuns::new(&session.client, &update.settings);
         let plan = seatrial_plan::live::plan(update.clone(), Some(&server));
@@ -76,9 +82,6 @@ impl ApplyArgs {
             return Ok(refuse(&format!("{reason}\nNothing was changed.")));
         }
 
-        let texts = update.new.iter().map(|manifest| session.inputs.text_of(manifest).map(String::from));
-        let ClusterArgs { kubeconfig, context } = self.cluster.clone();
-        let invocation = Invocation { source: Source::Manifests(texts.collect()), kubeconfig, context };
         let report = |event: Event<'_>| progress(event, route.steps.len());
         let run = Run::new(&session.client, (&update, route, &snapshot), &mut journal, self.timeout, &report);
         if let Err(error) = run.carry_out(&invocation) {
@@ -97,7 +100,25 @@ impl ApplyArgs {
         }
         // The applier that ran is the one to verify by, whatever the objects show now.
         (session.update.settings, session.unsaid) = (update.settings, Unsaid::default());
-        self.verify(&session, &snapshot)
+        if matches!(invocation.source, Source::Chart { .. }) {
+            session.follow_release()?;
+        }
+        self.verify(&session)
+    }
+
+    fn invocation(&self, session: &Session, update: &Update) -> Result<Invocation> {
+        let source = match session.inputs.chart.as_ref().filter(|_| update.settings.applier.is_helm()) {
+            Some(chart) => {
+                ensure!(self.update.to.len() == 1, "Helm upgrades a chart alone; apply the other sources separately");
+                let piped = chart.values.piped.as_deref().unwrap_or_default().into();
+                Source::Chart { arguments: chart.arguments(), piped }
+            }
+            None => {
+                Source::Manifests(update.new.iter().map(|it| session.inputs.text_of(it).map(String::from)).collect())
+            }
+        };
+        let ClusterArgs { kubeconfig, context } = self.cluster.clone();
+        Ok(Invocation { source, kubeconfig, context })
     }
 
     /// Why the route may not be taken.
@@ -130,10 +151,10 @@ impl ApplyArgs {
         Ok((!matches!(answer.trim(), "yes" | "y")).then(|| "the answer was not yes.".into()))
     }
 
-    fn verify(&self, session: &Session, snapshot: &Snapshot) -> Result<Verdict> {
+    fn verify(&self, session: &Session) -> Result<Verdict> {
         let started = Instant::now();
         if !self.no_wait {
-            run::await_rollouts(&session.client, snapshot, self.timeout, &|event| progress(event, 0))?;
+            run::await_rollouts(&session.client, &session.update, self.timeout, &|event| progress(event, 0))?;
         }
         let is_error = |finding: &&Finding| finding.severity == Severity::Error;
         let mut verification = session.verify(!self.no_wait)?;

@@ -167,6 +167,10 @@ impl Request {
 }
 
 impl Side {
+    pub fn has_chart(&self) -> Result<bool> {
+        Ok(self.clone().take_chart()?.is_some())
+    }
+
     fn take_chart(&mut self) -> Result<Option<PathBuf>> {
         for path in self.paths.iter_mut().filter(|path| path.ends_with("Chart.yaml") && path.is_file()) {
             path.pop();

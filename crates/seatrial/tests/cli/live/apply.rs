@@ -1,8 +1,9 @@
+use seatrial_cluster::programs::{self, Program};
 use seatrial_model::Value;
 
 use super::site::{Site, eventually};
 use super::updates::{self, recorded};
-use crate::support::config_map;
+use crate::support::{Ran, config_map};
 
 #[test]
 fn a_list_with_duplicates_arrives_whole_in_one_rollout() {
@@ -139,4 +140,28 @@ fn verify_leaves_what_others_added_and_sees_an_operator_fall_behind() {
     site.expect(0, "verify");
     site.edit(&kind, "jobs", "status: {observedGeneration: 0}");
     assert!(site.expect(1, "verify").out.contains("its operator has seen 0"));
+}
+
+#[test]
+fn a_chart_is_upgraded_by_helm_with_its_values_and_fresh_random_ones() {
+    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: drawn}\nimmutable: true\ndata:\n  \
+                    colour: {{ .Values.colour | default \"red\" }}\n  nonce: n{{ randAlpha 12 }}\n  \
+                    upgrade: \"{{ .Release.IsUpgrade }}\"\n";
+    let site = Site::new("helm4", &[template.into(), String::new()]);
+    let on_chart = |command: &str| {
+        let flags = format!("--to chart --with helm4 --release app --values - --namespace {}", site.namespace);
+        let helm = programs::find(Program::Helm, Some("4")).unwrap();
+        Ran::of(
+            site.on_sandbox(site.folder.command(&format!("{command} {flags}"))).env("HELM_BIN", helm),
+            "colour: blue",
+        )
+    };
+    for (command, code) in [("verify", 1), ("apply --yes", 0), ("verify", 0)] {
+        let ran = on_chart(command);
+        assert_eq!(ran.code, code, "{command}: {}{}", ran.out, ran.err);
+    }
+    let data = &site.get("v1/ConfigMap", "drawn")["data"];
+    assert_eq!([data["colour"].text(), data["upgrade"].text()], ["blue", "true"]);
+    assert_eq!(site.tool("get values app -o json").json()["colour"].text(), "blue");
+    assert_eq!(site.tool("history app -o json").json().items()[1]["chart"].text(), "app-1.0.0");
 }

@@ -62,7 +62,7 @@ impl Site {
         site
     }
 
-    fn on_sandbox(&self, mut command: Command) -> Command {
+    pub fn on_sandbox(&self, mut command: Command) -> Command {
         command.current_dir(self.folder.path()).env("KUBECONFIG", SANDBOX.kubeconfig());
         command.env("KUBECACHEDIR", self.folder.path().join("cache")).env_remove("HELM_DRIVER");
         command.env("SEATRIAL_STATE_DIR", self.folder.path().join("state"));
