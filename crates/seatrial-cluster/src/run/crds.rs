@@ -1,6 +1,6 @@
 //! The steps for a CRD and its resources.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use seatrial_model::{ObjectId, Value, object};
@@ -14,6 +14,7 @@ use crate::live::objects::target;
 
 /// The server gives no sign that it has taken up a changed schema. It does so from a watch, within milliseconds.
 const UPTAKE: Duration = Duration::from_millis(500);
+const SILENT_OPERATOR: Duration = Duration::from_secs(30);
 
 fn storage_version(crd: &Value) -> &str {
     let mut versions = crd["spec"]["versions"].items().iter();
@@ -76,15 +77,19 @@ impl Run<'_> {
         })
     }
 
+    /// An operator that does not say what it has seen is given a while to show that it is at work.
     pub(super) fn await_operator(&self, object: &Subject) -> Result<()> {
-        let at = self.target(object)?;
+        let (at, started) = (self.target(object)?, Instant::now());
         self.wait(|| {
             let stored = self.client.get(&at)?.ok_or_else(|| changed(&object.id))?;
-            let mut conditions = stored["status"]["conditions"].items().iter();
-            let is_unready = conditions.any(|it| it["type"].text() == "Ready" && it["status"].text() != "True");
+            let (status, conditions) = (&stored["status"], stored["status"]["conditions"].items());
+            let is_unready = conditions.iter().any(|it| it["type"].text() == "Ready" && it["status"].text() != "True");
+            let is_silent = conditions.iter().chain([status]).all(|it| !it.has("observedGeneration"));
+            let may_be_unaware = is_silent && started.elapsed() < SILENT_OPERATOR.min(self.timeout / 2);
             Ok(match progress(&stored) {
                 Progress::Pending(state) | Progress::Failed(state) => Some(format!("{} {state}", object.id)),
-                Progress::Done => is_unready.then(|| format!("{} is not ready", object.id)),
+                Progress::Done if is_unready => Some(format!("{} is not ready", object.id)),
+                Progress::Done => may_be_unaware.then(|| format!("the operator of {} reports no progress", object.id)),
             })
         })
     }

@@ -24,6 +24,8 @@ pub(super) enum Entry {
     Backup(Value),
     /// The revision that Helm is about to write.
     HelmRevision(u64),
+    /// A resource that is about to get a change which its operator must finish before the next.
+    Staged(ObjectId),
 }
 
 /// The journal of one update. While it is open, no other run of that update starts.
@@ -108,6 +110,10 @@ impl Journal {
 
     pub(super) fn began_revision(&self, number: u64) -> bool {
         self.entries.iter().any(|entry| matches!(entry, Entry::HelmRevision(begun) if *begun == number))
+    }
+
+    pub(super) fn has_staged(&self, id: &ObjectId) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Staged(staged) if staged == id))
     }
 
     /// Returns once the entries are on disk.

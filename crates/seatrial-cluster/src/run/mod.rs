@@ -146,6 +146,7 @@ impl<'a> Run<'a> {
         let mut command = Some(invocation.command(self.update, &self.documents(), self.timeout)?);
         self.check_unchanged()?;
         self.rehearse()?;
+        self.mind_stages()?;
         for (step, number) in self.route.steps.iter().zip(1..) {
             (self.tell)(Event::Step(number, step));
             self.journal.record([Entry::Step(step.summary.clone())])?;
@@ -158,6 +159,18 @@ impl<'a> Run<'a> {
             done.with_context(|| format!("step {number} did not finish"))?;
         }
         Ok(())
+    }
+
+    /// Once a stage is written the plan no longer shows it, so the wait that an earlier run owes comes from the journal.
+    fn mind_stages(&mut self) -> Result<()> {
+        for (manifest, address) in self.update.new.iter().zip(&self.snapshot.declared) {
+            if self.journal.has_staged(&address.id) && self.snapshot.stored(&address.id).is_some() {
+                let api_version = manifest.object["apiVersion"].text().into();
+                self.await_operator(&Subject { api_version, id: address.id.clone() })?;
+            }
+        }
+        let waits = self.route.steps.iter().filter(|step| matches!(step.work, Work::On(_, Op::AwaitOperator)));
+        self.journal.record(waits.filter_map(Step::object).map(|object| Entry::Staged(object.id.clone())))
     }
 
     fn documents(&self) -> Vec<Document> {

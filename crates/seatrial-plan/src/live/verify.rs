@@ -16,7 +16,9 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
     let forecast = Forecast::of(&update);
     let is_read = |change: &&Change<'_>| update.live.as_ref().is_none_or(|live| !live.unreadable.contains(&change.id));
     let is_judged = |change: &&Change<'_>| {
-        change.fate() != Some(Fate::Hook) && (change.new.is_some() || change.action == Action::Delete)
+        change.fate() != Some(Fate::Hook)
+            && (change.new.is_some()
+                || change.action == Action::Delete && !change.before["metadata"].has("deletionTimestamp"))
     };
     let changes: Vec<_> = forecast.changes.iter().filter(is_judged).filter(is_read).collect();
     let mut strays: Vec<Vec<Difference>> = changes.iter().map(|change| strays(&update, change)).collect();

@@ -213,7 +213,11 @@ fn is_harm(forecast: &Forecast<'_>, finding: &Finding) -> bool {
     if finding.rule == rules::drift_overwritten::RULE.name {
         return is_also_anothers(forecast, finding).is_some();
     }
-    let is_staged = || finding.object.as_ref().is_some_and(|it| !stages(forecast, &it.id).is_empty());
+    // Stages keep apart what clashes. They do not make an operator heed a field.
+    let is_staged = || {
+        finding.outcome != Outcome::Diverges
+            && finding.object.as_ref().is_some_and(|it| !stages(forecast, &it.id).is_empty())
+    };
     finding.severity == Severity::Error
         && (finding.outcome == Outcome::Destroys || finding.evidence == Evidence::Profile && !is_staged())
 }

@@ -1,7 +1,7 @@
 //! The ways to get one object past what the applier alone would do to it.
 
 use seatrial_model::apply::Fate;
-use seatrial_model::compare::Difference;
+use seatrial_model::compare::{Difference, differences};
 use seatrial_model::{Cause, Path, Problem, Value};
 
 use super::{Caveat, Draft, Op, Step, blame, replace, stages, target};
@@ -108,9 +108,8 @@ impl Way {
         let mut draft = Draft::default();
         match self {
             Way::Rewrite { .. } => {
-                draft.before = staging(forecast, change);
-                let staged = stages(forecast, &change.id).last().map(|stage| staged(change, stage));
-                let fields = target::fields_between(change, staged.as_ref().unwrap_or(&change.before), &first);
+                let staged = stage(forecast, change, &wanted, &mut draft.before);
+                let fields = target::fields_between(change, &staged, &first);
                 let summary = match listed(names(change, &wanted)).as_str() {
                     _ if problems.iter().any(|it| it.cause == Cause::NotOwned) => format!("Take over {}", change.id),
                     "" => format!("Write {} as declared", change.id),
@@ -167,20 +166,22 @@ fn clashes(change: &Change<'_>, addition: &Difference, problem: &Problem) -> boo
     problem.cause == Cause::Invalid && parent.0.len() > 1 && addition.path.starts_with(&parent)
 }
 
-fn staged(change: &Change<'_>, stage: &Value) -> Value {
-    target::written(&change.before, &[(Path::of("spec"), stage["spec"].clone())])
-}
-
-/// Sends the changes that an operator must not get together one at a time.
-fn staging(forecast: &Forecast<'_>, change: &Change<'_>) -> Vec<Step> {
-    let steps = stages(forecast, &change.id).iter().flat_map(|stage| {
-        let fields = vec![(Path::of("spec"), stage["spec"].clone())];
-        [
+/// Sends the changes that an operator must not get together one at a time. Returns the state that this leaves.
+fn stage(forecast: &Forecast<'_>, change: &Change<'_>, wanted: &Value, steps: &mut Vec<Step>) -> Value {
+    let mut state = change.before.clone();
+    for manifest in stages(forecast, &change.id) {
+        let held_back = differences(change.declared(), manifest, &change.schema).into_iter();
+        let staged = target::written(wanted, &held_back.map(|it| (it.path, it.right)).collect::<Vec<_>>());
+        let mut fields = target::fields_between(change, &state, &staged);
+        // The applier must still remember the old manifest, in case the run ends here.
+        fields.retain(|(path, _)| !path.is_under("metadata"));
+        state = target::written(&state, &fields);
+        steps.extend([
             Step::on(change, Op::Write { fields }, format!("Send {} the changes that must go first", change.id)),
             Step::on(change, Op::AwaitOperator, format!("Wait until the operator of {} is done", change.id)),
-        ]
-    });
-    steps.collect()
+        ]);
+    }
+    state
 }
 
 pub(super) fn finishing_step(change: &Change<'_>, fields: Vec<(Path, Value)>, is_held: bool) -> Step {

@@ -27,6 +27,8 @@ pub(crate) fn describe(change: &Change<'_>, strays: &[Difference]) -> Option<Fin
     } else if change.before.is_null() {
         let cleans_up_after_itself = id.is("batch", "Job") && change.declared()["spec"].has("ttlSecondsAfterFinished");
         (!cleans_up_after_itself).then(|| error(format!("{id} does not exist")).label("missing from the cluster"))?
+    } else if change.before["metadata"].has("deletionTimestamp") {
+        error(format!("{id} is being deleted")).fix("Wait until it is gone, then apply it again.")
     } else if change.fresh.is_null() {
         error(format!("{id} cannot be stored as it is declared"))
             .why(lines(change.fresh_problems.iter().map(|problem| sentence(&problem.path, problem))))

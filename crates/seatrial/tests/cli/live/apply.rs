@@ -165,3 +165,28 @@ fn a_chart_is_upgraded_by_helm_with_its_values_and_fresh_random_ones() {
     assert_eq!(site.tool("get values app -o json").json()["colour"].text(), "blue");
     assert_eq!(site.tool("history app -o json").json().items()[1]["chart"].text(), "app-1.0.0");
 }
+
+#[test]
+fn changes_that_a_profile_keeps_apart_wait_for_the_operator_across_runs() {
+    let [_, old] = updates::stale_crd();
+    let site = Site::new("helm3", &[old.clone(), old.replace("size: 1, depth: 5", "size: 2, depth: 6")]);
+    let profile = format!(
+        "{{profileVersion: 1, name: queue, title: Queue operator, studied: {{oldest: 1.0.0, newest: 1.0.0}}, \
+         operator: {{images: [example/queue]}}, resources: [{{group: {}.example.com, kinds: [Queue], apart: [{{\
+         paths: [spec.size], then: [spec.depth], effect: breaks, does: stalls, why: It resizes twice., \
+         fix: One at a time., source: this test}}]}}]}}",
+        site.namespace
+    );
+    std::fs::write(site.folder.path().join("profile.yaml"), profile).unwrap();
+    let kind = format!("{}.example.com/v1/Queue", site.namespace);
+    let spec = || site.get(&kind, "jobs")["spec"].to_json();
+    site.edit(&kind, "jobs", "status: {observedGeneration: 1}");
+    for _ in 0..2 {
+        let waited = site.expect(2, "apply --yes --profile profile.yaml --timeout 1s");
+        assert!(waited.err.contains("its operator has seen 1"), "{}", waited.err);
+        assert_eq!(spec(), r#"{"depth":5,"size":2}"#);
+    }
+    site.edit(&kind, "jobs", "status: {observedGeneration: 2}");
+    site.expect(0, "apply --yes --no-wait --profile profile.yaml");
+    assert_eq!(spec(), r#"{"depth":6,"size":2}"#);
+}
