@@ -9,8 +9,9 @@ use crate::PlannedObject;
 /// What stands in for a Secret value.
 pub const HIDDEN: &str = "(hidden)";
 
+/// Also one under a mistyped group, such as `core/v1`. A CRD's group has a dot.
 pub fn is_secret(id: &ObjectId) -> bool {
-    id.is("", "Secret")
+    id.kind.eq_ignore_ascii_case("Secret") && !id.group.contains('.')
 }
 
 /// Whether a field of a Secret may hold its values. Annotations may: kubectl and other tools copy the manifest there.

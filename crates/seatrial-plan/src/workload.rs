@@ -82,3 +82,11 @@ pub(crate) fn is_spawned_or_done(object: &Value) -> bool {
         || status.has("completionTime")
         || object["kind"].text() == "Pod" && matches!(status["phase"].text(), "Succeeded" | "Failed")
 }
+
+/// The claims that a pod template names among its volumes.
+pub(crate) fn claim_names(template: &Value) -> impl Iterator<Item = &str> {
+    template["spec"]["volumes"]
+        .items()
+        .iter()
+        .filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str())
+}

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -132,6 +133,14 @@ pub enum FailOn {
     Error,
     Warning,
     Never,
+}
+
+/// As kubectl and Helm write it: `90s`, `1.5s`, `1h30m`. A bare number is seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().map(Duration::from_secs).ok().or_else(|| humantime::parse_duration(text).ok());
+    duration
+        .filter(|duration| *duration <= Duration::from_hours(24))
+        .ok_or("expected a time such as 90s or 10m, of at most a day")
 }
 
 fn applier_parser() -> impl TypedValueParser<Value = Applier> {

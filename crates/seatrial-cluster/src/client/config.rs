@@ -8,23 +8,34 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use super::Error;
 
 pub(super) async fn load(explicit: Option<&Path>, context: Option<&str>) -> Result<Config, Error> {
-    let files = explicit.map_or_else(existing_default_files, |path| vec![path.to_owned()]);
+    let files = chosen_files(explicit);
     if files.is_empty() {
         let in_cluster = Config::incluster().ok().filter(|_| context.is_none());
         return in_cluster.ok_or_else(|| {
             Error::Config("no kubeconfig found: pass --kubeconfig, set KUBECONFIG, or create ~/.kube/config".into())
         });
     }
-    let mut merged = Kubeconfig::default();
-    for file in &files {
-        merged = Kubeconfig::read_from(file)
-            .and_then(|next| merged.merge(next))
-            .map_err(|error| Error::Config(format!("cannot read the kubeconfig {}: {}", file.display(), why(error))))?;
-    }
     let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
-    Config::from_custom_kubeconfig(merged, &options)
+    Config::from_custom_kubeconfig(merged(&files)?, &options)
         .await
         .map_err(|error| Error::Config(format!("cannot use the kubeconfig: {error}")))
+}
+
+/// The context that a client with no `--context` would use now.
+pub fn current_context(kubeconfig: Option<&Path>) -> Result<Option<String>, Error> {
+    Ok(merged(&chosen_files(kubeconfig))?.current_context.filter(|name| !name.is_empty()))
+}
+
+fn chosen_files(explicit: Option<&Path>) -> Vec<PathBuf> {
+    explicit.map_or_else(existing_default_files, |path| vec![path.to_owned()])
+}
+
+fn merged(files: &[PathBuf]) -> Result<Kubeconfig, Error> {
+    files.iter().try_fold(Kubeconfig::default(), |merged, file| {
+        Kubeconfig::read_from(file)
+            .and_then(|next| merged.merge(next))
+            .map_err(|error| Error::Config(format!("cannot read the kubeconfig {}: {}", file.display(), why(error))))
+    })
 }
 
 /// A parser's error goes on to quote the file, which holds credentials.

@@ -16,6 +16,7 @@ use seatrial_model::Value;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use config::current_context;
 pub(crate) use config::kubeconfig_files;
 pub use discovery::{Resource, Target};
 pub use error::{Cause, Error, Status};

@@ -75,6 +75,13 @@ pub fn find(program: Program, version: Option<&str>) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Takes away the variables by which Helm would pass over the kubeconfig, and so reach another cluster than seatrial.
+pub fn keep_to_kubeconfig(helm: &mut Command) {
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HELM_KUBE")) {
+        helm.env_remove(name);
+    }
+}
+
 /// Like [`find`], but only what the user has installed.
 pub fn find_on_path(program: Program, version: Option<&str>) -> Option<PathBuf> {
     let lists = ["KUBEBUILDER_ASSETS", "PATH"].map(|name| std::env::var_os(name).unwrap_or_default());

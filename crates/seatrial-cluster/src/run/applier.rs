@@ -42,7 +42,7 @@ pub(super) fn program(applier: Applier) -> Result<PathBuf> {
 }
 
 /// One new manifest, with the namespace that it goes to.
-pub(super) struct Document {
+pub(crate) struct Document {
     pub object: Value,
     pub in_crds_folder: bool,
 }
@@ -51,6 +51,7 @@ impl Invocation {
     pub(super) fn command(&self, update: &Update, documents: &[Document], timeout: Duration) -> Result<Command> {
         let settings = &update.settings;
         let mut command = Command::new(program(settings.applier)?);
+        programs::keep_to_kubeconfig(&mut command);
         if let Some(kubeconfig) = &self.kubeconfig {
             command.arg("--kubeconfig").arg(kubeconfig);
         }
@@ -86,7 +87,7 @@ impl Invocation {
 }
 
 /// Manifests hold Secret values, so they go through a file that has no name and that no kill can leave behind.
-fn nameless(write: impl FnOnce(&mut BufWriter<&File>) -> std::io::Result<()>) -> Result<File> {
+pub(crate) fn nameless(write: impl FnOnce(&mut BufWriter<&File>) -> std::io::Result<()>) -> Result<File> {
     let mut file = tempfile::tempfile().context("cannot create a temporary file for the applier")?;
     let mut buffer = BufWriter::new(&file);
     write(&mut buffer).and_then(|()| buffer.flush()).context("cannot write the applier's input")?;
@@ -96,7 +97,12 @@ fn nameless(write: impl FnOnce(&mut BufWriter<&File>) -> std::io::Result<()>) ->
 }
 
 /// Packs rendered manifests as a chart whose templates only copy them in, so that nothing is rendered twice.
-fn write_chart(out: impl Write, name: &str, documents: &[Document], texts: &[Option<String>]) -> std::io::Result<()> {
+pub(crate) fn write_chart(
+    out: impl Write,
+    name: &str,
+    documents: &[Document],
+    texts: &[Option<String>],
+) -> std::io::Result<()> {
     let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(out, flate2::Compression::fast()));
     let mut add = |path: &str, text: &str| {
         let mut header = tar::Header::new_gnu();

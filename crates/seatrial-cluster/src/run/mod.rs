@@ -1,7 +1,7 @@
 //! Carries a route out on a cluster. An interrupted run is finished by planning again: the cluster shows how far it
 //! came, and the journal holds what the cluster no longer does.
 
-mod applier;
+pub(crate) mod applier;
 mod crds;
 mod dependents;
 mod journal;

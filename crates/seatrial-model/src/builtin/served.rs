@@ -3,7 +3,7 @@
 use crate::{Catalog, split_api_version};
 
 /// Groups that no CRD provides. `storage.k8s.io` is among them, while `snapshot.storage.k8s.io` is not.
-const OWN_GROUPS: &str = " apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io \
+const OWN_GROUPS: &str = " core apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io \
     apiregistration.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io coordination.k8s.io \
     discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io internal.apiserver.k8s.io networking.k8s.io node.k8s.io \
     rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io settings.k8s.io storage.k8s.io";

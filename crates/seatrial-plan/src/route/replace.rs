@@ -7,7 +7,7 @@ use super::{Caveat, Draft, Op, Step, blame};
 use crate::change::Change;
 use crate::forecast::Forecast;
 use crate::words::listed;
-use crate::{Finding, live, secrets, workload};
+use crate::{Finding, live, secrets, storage, workload};
 
 const SIZE: &str = "spec.resources.requests.storage";
 
@@ -110,6 +110,8 @@ fn loss(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<String> {
     } else if id.is("", "Service") {
         (before["spec"]["type"].text() == "LoadBalancer")
             .then(|| format!("re-creating {id} gives up its load balancer's address"))
+    } else if let Some(lost) = claims_lost(change) {
+        Some(lost)
     } else if id.is("apps", "StatefulSet") {
         let dropped = listed(templates_beyond(before, &change.fresh));
         (!dropped.is_empty()).then(|| format!("the pods of {id} will stop using their {dropped} claims, which stay"))
@@ -117,4 +119,20 @@ fn loss(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<String> {
         let is_built_in = forecast.update.catalog.kind(&change.api_version, &id.kind).is_some();
         (!is_built_in).then(|| format!("deleting {id} may delete what its operator made for it"))
     }
+}
+
+/// What the new version of a workload does to its claims. The rules pass over it, since the plain run is refused.
+fn claims_lost(change: &Change<'_>) -> Option<String> {
+    let (id, before, fresh) = (&change.id, &change.before, &change.fresh);
+    let (had, has) = (storage::ordinals(before), storage::ordinals(fresh));
+    let deletes = fresh.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled").text() == "Delete";
+    let sheds_pods = !had.is_empty() && (has.start > had.start || has.end < had.end);
+    if sheds_pods && claim_templates(before).next().is_some() && (deletes || has.start != had.start) {
+        let fate = if deletes { "deletes" } else { "leaves behind" };
+        return Some(format!("{id} will run fewer or other pods, which {fate} their claims"));
+    }
+    let template = workload::template_field(id)?;
+    let mounted = |object| workload::claim_names(Value::at(object, template));
+    let abandoned = listed(mounted(before).filter(|name| mounted(fresh).all(|kept| kept != *name)));
+    (!abandoned.is_empty()).then(|| format!("the pods of {id} will stop using the claim {abandoned}"))
 }

@@ -1,4 +1,4 @@
-use seatrial_model::{Path, Value};
+use seatrial_model::Path;
 
 use super::{Check, Rule};
 use crate::change::{Change};
@@ -25,8 +25,8 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if workload::replicas(&change.after) != 1 || surge.as_int() == Some(0) || surge.text() == "0%" {
         return None;
     }
-    let was_mounted: Vec<&str> = claims(&change.before).collect();
-    let claim = claims(&change.after).filter(|name| was_mounted.contains(name)).find(|name| {
+    let was_mounted: Vec<&str> = workload::claim_names(change.before.at("spec.template")).collect();
+    let claim = workload::claim_names(change.after.at("spec.template")).filter(|name| was_mounted.contains(name)).find(|name| {
         let stored = forecast.after.get(&seatrial_model::ObjectId::new("", "PersistentVolumeClaim", &change.id.namespace, name));
         stored.is_some_and(|claim| claim["spec"]["accessModes"].items().contains(&"ReadWriteOncePod".into()))
     })?;
@@ -35,8 +35,4 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         .why(format!("The new pod needs the claim {claim}, which is ReadWriteOncePod, and the old pod keeps it until the new one is ready."))
         .fix("Use the Recreate strategy, or set maxUnavailable to 1.");
     Some(finding)
-}
-
-fn claims(deployment: &Value) -> impl Iterator<Item = &str> {
-    deployment.at("spec.template.spec.volumes").items().iter().filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str())
 }

@@ -2,13 +2,14 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use seatrial_cluster::client;
 use seatrial_cluster::live::{DryRuns, Unsaid};
 use seatrial_cluster::run::{self, Event, Invocation, Refused, Run, Source};
 use seatrial_plan::route::Route;
-use seatrial_plan::{Evidence, Finding, Plan, Rule, Severity, Update};
+use seatrial_plan::{Action, Evidence, Finding, Plan, Rule, Severity, Update};
 
 use super::Verdict;
-use crate::args::{Format, OutputArgs, UpdateArgs};
+use crate::args::{Format, OutputArgs, UpdateArgs, parse_duration};
 use crate::cluster::{ClusterArgs, Session};
 use crate::output::style::{BOLD, DIM, RED, printable, printable_lines};
 use crate::output::{self, tell};
@@ -42,21 +43,19 @@ fn parse_rule(name: &str) -> Result<&'static str, &'static str> {
     Rule::named(name).map(|rule| rule.name).ok_or("there is no such rule; `seatrial explain` lists them")
 }
 
-/// As kubectl and Helm write it: `90s`, `5m`, `1h30m`. A bare number is seconds.
-fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.split_inclusive(['h', 'm', 's']).map(|part| {
-        let unit = [('h', 3600), ('m', 60)].iter().find(|(unit, _)| part.ends_with(*unit)).map_or(1, |(_, size)| *size);
-        Some(u64::from(part.trim_end_matches(['h', 'm', 's']).parse::<u32>().ok()?) * unit)
-    });
-    let seconds: Option<u64> = seconds.sum();
-    seconds.filter(|_| !text.is_empty()).map(Duration::from_secs).ok_or("expected a duration such as 90s or 10m")
-}
-
 impl ApplyArgs {
     pub fn run(mut self) -> Result<Verdict> {
         ensure!(self.update.base.is_none(), "apply takes the old side from the cluster; --base is for plan");
         self.update.helm_run.no_hooks = self.no_hooks;
+        // The current context can change during the prompt, and the applier must reach the cluster that was planned.
+        if self.cluster.context.is_none() {
+            self.cluster.context = client::current_context(self.cluster.kubeconfig.as_deref())?;
+        }
         let mut session = Session::open(&self.update, &self.cluster)?;
+        ensure!(
+            !session.update.new.is_empty(),
+            "there is no object to apply; to remove a release, use `helm uninstall`"
+        );
         let is_release = self.update.release.is_some();
         let mut journal =
             run::open_journal(&session.client, &session.update, is_release, self.timeout, &|it| progress(it, 0))?;
@@ -75,6 +74,14 @@ impl ApplyArgs {
         output::report(&plan, &session.inputs, &self.output)?;
         if journal.is_begun() {
             tell("An earlier run of this update did not finish. This one carries on from there.");
+        }
+        let is_guessed_release =
+            session.unsaid.applier && !is_release && plan.applier.is_helm() && session.inputs.chart.is_none();
+        if is_guessed_release && plan.objects.iter().any(|object| object.action == Action::Delete) {
+            let release = &update.settings.release;
+            return Ok(refuse(&format!(
+                "these objects belong to the Helm release {release}, and Helm would delete the rest of it. If they are the whole release, name it with --release.\nNothing was changed."
+            )));
         }
         if let Some(reason) =
             self.objection(route, server.denial()).map_or_else(|| self.ask(&session, &plan), |it| Ok(Some(it)))?
@@ -96,7 +103,8 @@ impl ApplyArgs {
             };
         }
         if let Some(kept) = journal.finish()? {
-            tell(&format!("What was deleted is backed up in {}.", kept.display()));
+            let less = if self.update.show_secrets { "" } else { ", without Secret values" };
+            tell(&format!("What was deleted is backed up in {}{less}.", kept.display()));
         }
         // The applier that ran is the one to verify by, whatever the objects show now.
         (session.update.settings, session.unsaid) = (update.settings, Unsaid::default());

@@ -175,3 +175,14 @@ fn a_rollout_sticks_only_on_a_claim_for_one_pod() {
     assert_eq!(rules("ReadWriteOncePod"), ["rollout-stuck", "pods-restart"]);
     assert_eq!(rules("ReadWriteMany"), ["pods-restart"]);
 }
+
+#[test]
+fn a_replacement_that_deletes_claims_needs_consent() {
+    let old = crate::support::case_file("server/scale-down-deletes-claims/old.yaml");
+    let parallel = |side: String| side.replacen("\nspec:\n", "\nspec:\n  podManagementPolicy: Parallel\n", 1);
+    let route = |new: String| Folder::update(&old, parallel(new)).plan("-o json").json()["route"].to_json();
+    assert!(
+        route(crate::support::case_file("server/scale-down-deletes-claims/new.yaml")).contains("deletes their claims")
+    );
+    assert!(!route(old.clone()).contains("deletes their claims"));
+}

@@ -25,6 +25,7 @@ fn values_appear_in_no_output() {
         secret("stringData:\n  password: *hunter2"),
         secret("stringData:\n  password: !hunter2!x"),
         format!("{old}---\n{}", secret("stringData: {password: swordfish}")),
+        secret("stringData: {password: swordfish}").replace("v1", "kore/v1"),
         one_line.into(),
     ];
     for new in updates {

@@ -12,7 +12,7 @@ use seatrial_cluster::rehearsal::{Isolation, Worker};
 use seatrial_plan::rehearsal::{self, Script, Setup};
 
 use super::Verdict;
-use crate::args::{OutputArgs, UpdateArgs};
+use crate::args::{OutputArgs, UpdateArgs, parse_duration};
 use crate::input::load_nudges;
 use crate::output;
 
@@ -49,13 +49,6 @@ pub struct RehearseArgs {
     keep: bool,
     #[command(flatten)]
     output: OutputArgs,
-}
-
-fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
-    let seconds = units.iter().find_map(|(unit, length)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * length));
-    let seconds = seconds.filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a time such as 90s or 10m, of at most a day")
 }
 
 impl RehearseArgs {

@@ -45,15 +45,16 @@ impl Helm {
 
     /// Helm as the user runs it.
     pub fn command(&self) -> Command {
-        Command::new(&self.path)
+        let mut command = Command::new(&self.path);
+        seatrial_cluster::programs::keep_to_kubeconfig(&mut command);
+        command
     }
 
     /// Helm with the user's repositories and plugins, and no way to the user's cluster.
     pub fn offline(&self) -> Command {
         let mut command = self.command();
         for (name, _) in std::env::vars_os() {
-            if ["HELM_KUBE", "KUBERNETES_", "HELM_DEBUG"].iter().any(|start| name.to_string_lossy().starts_with(start))
-            {
+            if ["KUBERNETES_", "HELM_DEBUG"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
                 command.env_remove(name);
             }
         }

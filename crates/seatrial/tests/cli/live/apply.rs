@@ -190,3 +190,11 @@ fn changes_that_a_profile_keeps_apart_wait_for_the_operator_across_runs() {
     site.expect(0, "apply --yes --no-wait --profile profile.yaml");
     assert_eq!(spec(), r#"{"depth":6,"size":2}"#);
 }
+
+#[test]
+fn a_part_of_a_release_is_not_taken_for_the_whole() {
+    let site = Site::new("helm3", &[config_map("a", "k: old") + &config_map("b", "k: v"), config_map("a", "k: new")]);
+    let ran = site.expect(1, "apply --yes");
+    assert!(ran.err.contains("would delete the rest of it"), "{}", ran.err);
+    assert_eq!(site.get("v1/ConfigMap", "b").at("data.k").text(), "v");
+}
