@@ -21,7 +21,12 @@ impl Plan {
     /// Joins plans, each with its name and the number by which its origins move. The first lends its applier and minor.
     pub fn of_releases(parts: Vec<(String, Plan, usize)>) -> Option<Plan> {
         let (_, first, _) = parts.first()?;
-        let mut whole = Plan { objects: Vec::new(), findings: Vec::new(), route: None, ..first.clone() };
+        let mut whole = Plan {
+            objects: Vec::new(),
+            findings: Vec::new(),
+            route: Some(crate::route::Route::default()),
+            ..first.clone()
+        };
         for (name, mut part, shift) in parts {
             for finding in &mut part.findings {
                 finding.release = Some(name.clone());

@@ -102,7 +102,8 @@ fn probe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Probe> {
     };
     if !is_sent || !change.repeats.is_empty() || change.problems().iter().any(is_beyond) || crd_changes() {
         return None;
-    } else if super::is_half_replaced(forecast, change) || change.id.name.is_empty() {
+    }
+    if super::is_half_replaced(forecast, change) || change.id.name.is_empty() {
         return None;
     }
     let (settings, manifests) = (&forecast.update.settings, (change.old, change.new?));

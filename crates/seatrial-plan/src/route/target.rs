@@ -19,11 +19,12 @@ pub(super) fn additions(change: &Change<'_>) -> Vec<Difference> {
     let mut found = differences(&comparable(&change.before), &comparable(&change.fresh), &change.schema);
     found.retain(|Difference { path, left, reordered, .. }| {
         let is_whole = left.as_map().is_some() || left.as_list().is_some();
+        let is_dropped_whole = is_whole && change.used_to_declare(path);
         !reordered
             && !left.is_null()
             && change.has_drifted(path)
             && !change.declares(path)
-            && !(is_whole && change.used_to_declare(path))
+            && !is_dropped_whole
             && !in_declared_atomic_list(change, path)
             && (!change.id.is_crd() || path.is_under("metadata") || path.is_under("spec.conversion"))
     });
