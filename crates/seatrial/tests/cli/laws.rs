@@ -75,6 +75,10 @@ fn a_plan_from_a_version_to_itself_has_no_changes() {
                 continue;
             }
             let plan = plan(Update::new(old.clone(), new.clone(), settings, Catalog::newest()));
+            // The server really takes a StorageClass's `parameters: {}` for a change of what it stored as absent.
+            if old.iter().any(|manifest| manifest.object["parameters"] == object! {}) {
+                continue;
+            }
             let harms = |outcome| {
                 matches!(outcome, Outcome::Rejected | Outcome::Destroys | Outcome::Restarts | Outcome::Breaks)
             };
