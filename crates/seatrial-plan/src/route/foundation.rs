@@ -75,8 +75,7 @@ fn crd(forecast: &Forecast<'_>, findings: &[Finding], change: &Change<'_>) -> Dr
     let wait = || Step::on(change, Op::AwaitCrd, format!("Wait until {} is served", change.id.name));
     let is_only =
         |cause: Cause| change.action == Action::Reject && change.problems().iter().all(|it| it.cause == cause);
-    if change.action == Action::Delete {
-        // It moves from the templates to crds/, and Helm deletes what leaves the templates.
+    if leaves_the_templates(forecast, change) {
         let policy = Path::of("metadata.annotations").field("helm.sh/resource-policy");
         let restore = vec![(policy.clone(), policy.find(&wanted).cloned().unwrap_or_default())];
         policy.put(&mut wanted, "keep".into());
@@ -105,6 +104,17 @@ fn crd(forecast: &Forecast<'_>, findings: &[Finding], change: &Change<'_>) -> Dr
     }
     draft.before.extend([send(change, &state, wanted), wait()]);
     draft
+}
+
+/// Whether a stored CRD moves to `crds/`. Helm deletes what leaves the templates unless it is marked to be kept, so a
+/// mark that is there already, as after an interrupted run, must not be tidied away before Helm has run.
+fn leaves_the_templates(forecast: &Forecast<'_>, change: &Change<'_>) -> bool {
+    let was_template = |old: &Manifest| {
+        !old.in_crds_folder
+            && ObjectId::of(&old.object).is_crd()
+            && old.object["metadata"]["name"].text() == change.id.name
+    };
+    change.fate() == Some(Fate::Skipped) && !change.before.is_null() && forecast.update.old.iter().any(was_template)
 }
 
 /// The new CRD with the versions that it drops, none of them the storage version. `None` if it drops none.

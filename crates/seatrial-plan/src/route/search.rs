@@ -85,7 +85,9 @@ pub(super) fn run(forecast: &Forecast<'_>, findings: &[Finding]) -> Draft {
 
 /// Whether an object that no way makes fresh is no reason to stop: the update leaves it alone, and it lacks nothing.
 fn may_stay(change: &Change<'_>) -> bool {
+    // What Helm skips is written by the route alone, which must not be what goes wrong.
     change.action == Action::Unchanged
+        && change.fate() != Some(Fate::Skipped)
         && !change.after.is_null()
         && change.divergence.iter().all(|difference| !change.declares(&difference.path))
 }

@@ -141,6 +141,12 @@ fn a_helm_that_is_killed_under_a_held_rollout_is_cleared_up_after() {
 }
 
 #[test]
+fn a_crd_that_moves_to_its_folder_keeps_its_mark_until_helm_has_run() {
+    let scenario = scenarios().into_iter().find(|scenario| scenario.name == "CRD moved").unwrap();
+    assert!(scenario.survives(&Upstream::start(), 0, true));
+}
+
+#[test]
 fn an_object_that_changes_after_the_plan_is_not_deleted() {
     let site = Arc::new(Mutex::new(Site::new("kubectl", &recorded("server/immutable-configmap-data-changed"))));
     let (upstream, meddled) = (Upstream::start(), site.clone());
