@@ -121,6 +121,8 @@ pub fn restarting(run: &Value) -> BTreeSet<String> {
 
 /// The objects of an accepted run whose after is not their fresh; `None` if no fresh install was recorded.
 pub fn diverging(run: &Value) -> Option<BTreeSet<String>> {
+    // Both sides come from a server, so a null that one stores and the other does not is a difference.
+    let differs = |name: &str| comparable(&run["after"][name]) != comparable(&run["fresh"][name]);
     let names = run["after"].as_map()?.zip(run["fresh"].as_map()?).map(|(name, ..)| name);
-    Some(names.filter(|name| !same(&run["after"][name], &run["fresh"][name])).map(ToString::to_string).collect())
+    Some(names.filter(|name| differs(name)).map(ToString::to_string).collect())
 }
