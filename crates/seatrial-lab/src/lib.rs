@@ -17,3 +17,8 @@ mod update;
 mod verdict;
 
 pub use campaign::{Campaign, Source, Tally};
+
+use seatrial_model::apply::Applier;
+
+/// The appliers that the lab can run. Argo CD and Flux are judged by recordings.
+pub const APPLIERS: &[Applier] = &[Applier::Kubectl, Applier::ServerSide, Applier::Helm3, Applier::Helm4];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use seatrial_lab::{Campaign, Source};
+use seatrial_lab::{APPLIERS, Campaign, Source};
 use seatrial_model::Catalog;
 use seatrial_model::apply::Applier;
 
@@ -45,7 +45,7 @@ struct Arguments {
 }
 
 fn applier(name: &str) -> Result<Applier, &'static str> {
-    Applier::ALL.iter().copied().find(|applier| applier.name() == name).ok_or("no such applier")
+    APPLIERS.iter().copied().find(|applier| applier.name() == name).ok_or("no such applier")
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -54,7 +54,7 @@ fn main() -> anyhow::Result<ExitCode> {
         source: seed.map_or(Source::Probe, |seed| Source::Random { seed }),
         minor,
         server: server.unwrap_or(minor),
-        appliers: if with.is_empty() { Applier::ALL.to_vec() } else { with },
+        appliers: if with.is_empty() { APPLIERS.to_vec() } else { with },
         corpus,
         count: count.unwrap_or(if probe { usize::MAX } else { 10_000 }),
         batch_size: batch.into(),

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use seatrial_lab::{Campaign, Source};
+use seatrial_lab::{APPLIERS, Campaign, Source};
 use seatrial_model::Catalog;
 use seatrial_model::apply::Applier;
 
@@ -26,10 +26,10 @@ fn campaign(minor: u32, appliers: &[Applier], folder: &Path) -> Campaign {
 /// The newest minor meets every applier, and the others one each, in turn.
 #[test]
 fn the_model_agrees_with_the_server_of_each_minor() {
-    for (minor, applier) in Catalog::minors().zip(Applier::ALL.chunks(1).cycle()) {
+    for (minor, applier) in Catalog::minors().zip(APPLIERS.chunks(1).cycle()) {
         let folder = tempfile::tempdir().unwrap();
         let campaign =
-            campaign(minor, if minor == Catalog::newest().minor() { Applier::ALL } else { applier }, folder.path());
+            campaign(minor, if minor == Catalog::newest().minor() { APPLIERS } else { applier }, folder.path());
         let tally = campaign.run(|_| {}).unwrap();
         assert!(tally.server.starts_with(&format!("v1.{minor}.")), "{tally}");
         assert!(tally.updates == campaign.count && (1..tally.updates).contains(&tally.rejected), "{tally}");
