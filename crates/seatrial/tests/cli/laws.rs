@@ -15,7 +15,9 @@ use crate::support::repository;
 
 fn files(name: &str) -> Vec<String> {
     let folders = Case::find(&repository().join("tests/cases"));
-    let texts = folders.iter().map(|folder| std::fs::read_to_string(folder.join(name)).unwrap());
+    // The shrunk cases are the server's quirks, such as an empty map that it takes for a change, and keep no law.
+    let folders = folders.iter().filter(|folder| !folder.parent().unwrap().ends_with("generated"));
+    let texts = folders.map(|folder| std::fs::read_to_string(folder.join(name)).unwrap());
     texts.filter(|text| text.len() < 20_000).collect()
 }
 
@@ -75,10 +77,6 @@ fn a_plan_from_a_version_to_itself_has_no_changes() {
                 continue;
             }
             let plan = plan(Update::new(old.clone(), new.clone(), settings, Catalog::newest()));
-            // The server really takes a StorageClass's `parameters: {}` for a change of what it stored as absent.
-            if old.iter().any(|manifest| manifest.object["parameters"] == object! {}) {
-                continue;
-            }
             let harms = |outcome| {
                 matches!(outcome, Outcome::Rejected | Outcome::Destroys | Outcome::Restarts | Outcome::Breaks)
             };
