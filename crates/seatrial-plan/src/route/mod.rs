@@ -12,7 +12,8 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use seatrial_model::apply::{Applier, Fate};
-use seatrial_model::{ObjectId, Path, Text, Value};
+use seatrial_model::compare::Difference;
+use seatrial_model::{Author, ObjectId, Path, Text, Value};
 
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
@@ -161,6 +162,7 @@ impl Route {
         let is_spared = |finding: &Finding| finding.object.as_ref().is_some_and(|it| spared.contains(&it.id));
         let harms = findings.iter().filter(|finding| is_harm(forecast, finding) && !is_spared(finding));
         risks.extend(harms.map(Caveat::from));
+        risks.extend(forecast.changes.iter().filter_map(|change| shared_value_lost(forecast, change)));
         before.push(applier_step(forecast));
         before.extend(after);
         Route { steps: before, obstacles, risks, server_side: forecast.server_side }
@@ -210,9 +212,6 @@ fn blame(findings: &[Finding], change: Option<&Change<'_>>) -> Caveat {
 
 /// Whether a finding tells of harm that comes with the new version itself, by whatever route.
 fn is_harm(forecast: &Forecast<'_>, finding: &Finding) -> bool {
-    if finding.rule == rules::drift_overwritten::RULE.name {
-        return is_also_anothers(forecast, finding).is_some();
-    }
     // Stages keep apart what clashes. They do not make an operator heed a field.
     let is_staged = || {
         finding.outcome != Outcome::Diverges
@@ -222,12 +221,17 @@ fn is_harm(forecast: &Forecast<'_>, finding: &Finding) -> bool {
         && (finding.outcome == Outcome::Destroys || finding.evidence == Evidence::Profile && !is_staged())
 }
 
-/// Whether the value that a finding is about is dropped from the manifest while another manager still applies it. A
-/// patch takes it from both.
-fn is_also_anothers(forecast: &Forecast<'_>, finding: &Finding) -> Option<()> {
-    let (change, path) = (forecast.change(&finding.object.as_ref()?.id)?, finding.path.as_ref()?);
-    let is_dropped = change.used_to_declare(path) && !change.declares(path);
-    (is_dropped && forecast.before.authors(&change.id)?.of(path).iter().any(|author| author.applies)).then_some(())
+/// A value that the manifest drops while another manager still applies it. A patch takes it from both.
+fn shared_value_lost(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Caveat> {
+    let is_dropped = |edit: &&Difference| edit.right.is_null() && change.used_to_declare(&edit.path);
+    let mut dropped = change.edits.iter().filter(is_dropped).peekable();
+    dropped.peek().filter(|_| !forecast.server_side)?;
+    let authors = forecast.before.authors(&change.id)?;
+    let is_other = |author: &Author<'_>| author.applies && author.manager != forecast.update.settings.manager();
+    let (path, other) =
+        dropped.find_map(|edit| Some((&edit.path, authors.of(&edit.path).into_iter().find(is_other)?)))?;
+    let reason = format!("{} will lose {path}, which the field manager {} also applies", change.id, other.manager);
+    Some(Caveat { rule: rules::drift_overwritten::RULE.name, object: Some(change.subject()), reason })
 }
 
 fn stages<'a>(forecast: &'a Forecast<'_>, id: &ObjectId) -> &'a [Value] {
