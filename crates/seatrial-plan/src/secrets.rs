@@ -1,7 +1,5 @@
 //! Keeps Secret values out of a plan.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use seatrial_model::{ObjectId, Path, Value};
 
 use crate::PlannedObject;
@@ -33,49 +31,6 @@ pub(crate) fn hidden(value: &Value, path: &Path) -> Value {
         Value::Map(map) => map.iter().map(|(key, entry)| (key.clone(), hidden(entry, &path.field(key)))).collect(),
         _ if !value.is_null() && is_sensitive(path) => HIDDEN.into(),
         _ => value.clone(),
-    }
-}
-
-/// Takes Secret values out of what a server or an applier says, which may quote its request.
-pub struct Scrubber {
-    /// The longest first, so that no value is left half replaced.
-    spellings: Vec<String>,
-}
-
-impl Scrubber {
-    /// Knows the values of the Secrets among these objects.
-    pub fn of<'a>(objects: impl IntoIterator<Item = &'a Value>) -> Scrubber {
-        let mut spellings = Vec::new();
-        for secret in objects.into_iter().filter(|object| object["kind"].text() == "Secret") {
-            for (_, value) in secret["data"].entries().chain(secret["stringData"].entries()) {
-                let written = value.as_str().map_or_else(|| value.to_json(), String::from);
-                let decoded = BASE64_STANDARD.decode(&written).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-                spellings.push(BASE64_STANDARD.encode(&written));
-                spellings.extend(decoded.iter().chain([&written]).flat_map(|text| text.lines()).map(String::from));
-            }
-        }
-        spellings.retain(|spelling| !spelling.trim().is_empty());
-        spellings.sort_unstable_by_key(|spelling| std::cmp::Reverse(spelling.len()));
-        Scrubber { spellings }
-    }
-
-    pub fn scrub(&self, text: &str) -> String {
-        if self.spellings.is_empty() {
-            return text.into();
-        }
-        // A quoted request holds values in escapes of every depth, so it goes whole.
-        let without_requests = text.lines().map(|line| {
-            let start = ["{\"", "{\\", "map["].iter().filter_map(|opening| line.find(opening)).min();
-            let end = line.rfind(['}', ']']).filter(|end| Some(*end) > start).map_or(line.len(), |end| end + 1);
-            start.map_or_else(|| line.into(), |start| format!("{}{HIDDEN}{}", &line[..start], &line[end..]))
-        });
-        let text = without_requests.collect::<Vec<_>>().join("\n");
-        // A value of a letter or two would take the whole message with it.
-        let hide = |text: String, spelling: &String| match spelling.len() {
-            ..4 => text.replace(&format!("\"{spelling}\""), HIDDEN),
-            _ => text.replace(spelling, HIDDEN),
-        };
-        self.spellings.iter().fold(text, hide)
     }
 }
 

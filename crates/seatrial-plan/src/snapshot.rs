@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use seatrial_model::apply::{LAST_APPLIED, Manifest};
 use seatrial_model::{ObjectId, Path, Text, Value, object};
 
-use crate::secrets::is_sensitive;
+use crate::secrets::{is_secret, is_sensitive};
 use crate::words::listed;
 use crate::{Finding, Outcome, Rule, Severity, Update};
 
@@ -14,13 +14,9 @@ const VERSION_FIELD: &str = "seatrialSnapshot";
 const VERSION: i64 = 1;
 const UNKNOWN: &str = "(unknown)";
 
-fn is_secret(object: &Value) -> bool {
-    object["kind"].text() == "Secret" && object["apiVersion"].text() == "v1"
-}
-
 /// The file's content: a List, as kubectl prints one.
 pub fn write(mut objects: Vec<Value>, kube_version: &str, show_secrets: bool) -> Value {
-    objects.iter_mut().filter(|object| !show_secrets && is_secret(object)).for_each(withhold);
+    objects.iter_mut().filter(|object| !show_secrets && is_secret(&ObjectId::of(object))).for_each(withhold);
     let mut list = object! {"apiVersion": "v1", "kind": "List", "kubeVersion": kube_version, "items": objects};
     list.set(VERSION_FIELD, VERSION);
     list
@@ -47,7 +43,7 @@ pub fn read(document: &mut Value) -> Result<(), String> {
         Some(version) if version.as_int() == Some(VERSION) => {}
         Some(other) => return Err(format!("this snapshot has format {other}, and this seatrial reads {VERSION}")),
     }
-    for secret in document.entry("items").items_mut().iter_mut().filter(|item| is_secret(item)) {
+    for secret in document.entry("items").items_mut().iter_mut().filter(|item| is_secret(&ObjectId::of(item))) {
         for (key, _) in secret["data"].clone().entries().filter(|(_, value)| value.text() == UNKNOWN) {
             secret.entry("data").set(key, stand_in(key));
         }
@@ -75,11 +71,11 @@ pub(crate) fn fill_in(update: &mut Update) {
         if id.namespace.is_empty() { ObjectId { namespace: namespace.clone(), ..id } } else { id }
     };
     let positions = |manifests: &[Manifest]| -> FxHashMap<ObjectId, usize> {
-        let secrets = manifests.iter().zip(0..).filter(|(manifest, _)| is_secret(&manifest.object));
+        let secrets = manifests.iter().zip(0..).filter(|(manifest, _)| is_secret(&ObjectId::of(&manifest.object)));
         secrets.map(|(manifest, at)| (id(&manifest.object), at)).collect()
     };
     let (olds, news) = (positions(&update.old), positions(&update.new));
-    for stored in update.state.iter_mut().map(|it| &mut it.object).filter(|object| is_secret(object)) {
+    for stored in update.state.iter_mut().map(|it| &mut it.object).filter(|object| is_secret(&ObjectId::of(object))) {
         let id = id(stored);
         let (old, new) = (olds.get(&id).map(|at| &mut update.old[*at]), news.get(&id).map(|at| &update.new[*at]));
         let guessed = fill_secret(stored, old, new);

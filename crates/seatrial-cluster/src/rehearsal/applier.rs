@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use seatrial_model::Value;
-use seatrial_plan::Scrubber;
+use seatrial_plan::Redactor;
 
 use super::Job;
 use crate::programs;
@@ -36,5 +36,5 @@ pub(super) fn apply(job: &Job, sandbox: &Sandbox, manifests: &[Value], chart_crd
     command.env("HOME", scratch.path()).env("KUBECONFIG", sandbox.kubeconfig());
     let output = command.output().with_context(|| format!("cannot run {}", job.applier.program.display()))?;
     Ok((!output.status.success())
-        .then(|| Scrubber::of(manifests).scrub(String::from_utf8_lossy(&output.stderr).trim())))
+        .then(|| Redactor::of(manifests).message(String::from_utf8_lossy(&output.stderr).trim())))
 }

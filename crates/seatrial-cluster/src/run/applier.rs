@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use seatrial_model::Value;
 use seatrial_model::apply::Applier;
-use seatrial_plan::{Scrubber, Update};
+use seatrial_plan::{Redactor, Update};
 
 use crate::programs::{self, Program};
 
@@ -125,7 +125,7 @@ pub(crate) fn write_chart(
 }
 
 /// Runs it to its end, and returns its warnings. It holds `lock` too, so that a later run waits even if seatrial dies.
-pub(super) fn run(mut command: Command, lock: &File, scrubber: &Scrubber) -> Result<String> {
+pub(super) fn run(mut command: Command, lock: &File, redactor: &Redactor) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Unlike the standard library's copies, this one is inherited.
     #[cfg(unix)]
@@ -133,7 +133,7 @@ pub(super) fn run(mut command: Command, lock: &File, scrubber: &Scrubber) -> Res
     #[cfg(not(unix))]
     let _ = lock;
     let output = command.stdout(Stdio::null()).output().with_context(|| format!("cannot run {name}"))?;
-    let said = scrubber.scrub(String::from_utf8_lossy(&output.stderr).trim());
+    let said = redactor.message(String::from_utf8_lossy(&output.stderr).trim());
     if !output.status.success() {
         bail!("{name} failed ({}):\n{said}", output.status);
     }

@@ -17,7 +17,7 @@ use seatrial_model::compare::comparable;
 use seatrial_model::{ObjectId, Text, Value};
 use seatrial_plan::live::Release;
 use seatrial_plan::route::{Op, Route, Step, Work};
-use seatrial_plan::{Scrubber, Subject, Update};
+use seatrial_plan::{Redactor, Subject, Update};
 
 use applier::Document;
 pub use applier::{Invocation, Source};
@@ -135,14 +135,14 @@ impl<'a> Run<'a> {
     /// Checks all that can be checked beforehand, then runs each step. No error holds a Secret value.
     pub fn carry_out(mut self, invocation: &Invocation) -> Result<()> {
         let sides = [&self.update.new, &self.update.old, &self.update.state].into_iter().flatten();
-        let scrubber = Scrubber::of(sides.filter(|_| !self.update.show_secrets).map(|manifest| &manifest.object));
-        self.steps(invocation, &scrubber).map_err(|error| {
-            let said = scrubber.scrub(&format!("{error:#}"));
+        let redactor = Redactor::of(sides.filter(|_| !self.update.show_secrets).map(|manifest| &manifest.object));
+        self.steps(invocation, &redactor).map_err(|error| {
+            let said = redactor.message(&format!("{error:#}"));
             if error.is::<Refused>() { Refused(said).into() } else { anyhow::anyhow!(said) }
         })
     }
 
-    fn steps(&mut self, invocation: &Invocation, scrubber: &Scrubber) -> Result<()> {
+    fn steps(&mut self, invocation: &Invocation, redactor: &Redactor) -> Result<()> {
         let mut command = Some(invocation.command(self.update, &self.documents(), self.timeout)?);
         self.check_unchanged()?;
         self.rehearse()?;
@@ -153,7 +153,7 @@ impl<'a> Run<'a> {
             let done = match &step.work {
                 Work::On(object, op) => self.perform(object, op),
                 Work::RunApplier { dropped } => {
-                    command.take().map_or(Ok(()), |it| self.run_applier(it, dropped, scrubber))
+                    command.take().map_or(Ok(()), |it| self.run_applier(it, dropped, redactor))
                 }
             };
             done.with_context(|| format!("step {number} did not finish"))?;
@@ -253,7 +253,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn run_applier(&mut self, command: std::process::Command, dropped: &[Subject], scrubber: &Scrubber) -> Result<()> {
+    fn run_applier(&mut self, command: std::process::Command, dropped: &[Subject], redactor: &Redactor) -> Result<()> {
         let settings = &self.update.settings;
         let mut doomed: Vec<Value> = dropped.iter().filter_map(|it| self.snapshot.stored(&it.id).cloned()).collect();
         for crd in doomed.clone().iter().filter(|object| ObjectId::of(object).is_crd()) {
@@ -267,7 +267,7 @@ impl<'a> Run<'a> {
             }
             self.journal.record([Entry::HelmRevision(last.map_or(1, |last| last.number + 1))])?;
         }
-        let warnings = applier::run(command, self.journal.lock(), scrubber)?;
+        let warnings = applier::run(command, self.journal.lock(), redactor)?;
         warnings.lines().for_each(|line| (self.tell)(Event::Note(line)));
         if !settings.applier.is_helm() {
             // kubectl's own --prune goes by labels, and would take objects that the plan never showed.

@@ -213,7 +213,7 @@ fn overrule(change: &mut Change<'_>, problems: Vec<Problem>) {
 fn quoted(change: &Change<'_>, said: &str) -> String {
     const LONGEST: usize = 400;
     let said = if secrets::is_secret(&change.id) {
-        secrets::Scrubber::of([change.declared(), &change.before]).scrub(said)
+        crate::Redactor::of([change.declared(), &change.before]).message(said)
     } else {
         said.into()
     };

@@ -111,7 +111,7 @@ pub(super) fn of(study: &Study<'_>, fresh: &[&Stage]) -> Vec<Child> {
         for (stray, Difference { path, left, right, .. }) in strays.iter_mut().zip(&change.divergence) {
             stray.is_deferred = control.is_some() && value_at(&controlled, path) == right && left != right;
         }
-        study.redactor.change(change);
+        redact(&study.redactor, change);
     }
     children
 }
@@ -220,4 +220,13 @@ fn replaced_pods(study: &Study<'_>, id: &ObjectId) -> usize {
     let (before, after) = (pods(study.before, id), pods(study.after, id));
     let kept = before.iter().filter(|uid| after.contains(uid)).count();
     before.len().min(after.len()) - kept
+}
+
+/// Values are hidden before a rule shortens them, which could leave half of one.
+fn redact(redactor: &crate::Redactor, change: &mut Change<'_>) {
+    if !secrets::is_secret(&change.id) {
+        let differences = change.edits.iter_mut().chain(&mut change.divergence);
+        let values = differences.flat_map(|it| [&mut it.left, &mut it.right]).chain([&mut change.after]);
+        values.for_each(|value| redactor.value(value));
+    }
 }

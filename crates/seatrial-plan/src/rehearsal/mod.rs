@@ -9,7 +9,6 @@ mod children;
 mod draft;
 mod noise;
 mod profiles;
-mod redact;
 mod script;
 pub(crate) mod study;
 #[cfg(test)]
@@ -74,7 +73,7 @@ pub fn judge(mut update: Update, setup: &Setup, seen: &Observations) -> Rehearse
     let mut plan = Plan::of(&forecast);
     let study = Study::of(&forecast, setup, seen);
     let mut findings = rules::check_rehearsal(&study);
-    findings.iter_mut().for_each(|finding| study.redactor.finding(finding));
+    findings.iter_mut().for_each(|finding| finding.why = study.redactor.text(&finding.why));
     let is_conclusive = study.doubt.is_none();
     let profile = draft::profile(&study, &findings).filter(|_| is_conclusive);
     profiles::reconcile(&study, &mut plan.findings, &mut findings);

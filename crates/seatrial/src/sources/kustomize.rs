@@ -8,7 +8,6 @@ use anyhow::{Context, Result, anyhow};
 use seatrial_model::{Value, yaml};
 
 use super::program;
-use super::redact::Redactor;
 use crate::input::{self, Layers, Rendered, SourceFile};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -77,7 +76,10 @@ pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<So
     command.arg(verb).args(absolute.parent()).args(flags);
     let built = program::run(&mut command, &[]).map_err(|error| {
         let said = error.to_string();
-        anyhow!("cannot build {name}: {}", if show_secrets { said } else { Redactor::default().apply(&said) })
+        anyhow!(
+            "cannot build {name}: {}",
+            if show_secrets { said } else { program::redacted(&said, &Default::default()) }
+        )
     })?;
     Ok(vec![SourceFile::rendered(name, &built, Rendered { layers: layers(file), ..Rendered::default() })])
 }

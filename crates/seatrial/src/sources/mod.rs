@@ -6,7 +6,6 @@ pub mod deployed;
 mod git;
 mod kustomize;
 pub mod program;
-mod redact;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use seatrial_plan::Redactor;
 
 /// A program on `PATH`.
 pub fn find(name: &str) -> Option<PathBuf> {
@@ -30,6 +31,12 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
         "" => bail!("{name} failed with {}", output.status),
         said => bail!("{}", said.split_once("Error: ").map_or(said, |(_, error)| error)),
     }
+}
+
+/// A renderer's error, which quotes what it stumbles on, without what may be a Secret's value.
+pub fn redacted(said: &str, redactor: &Redactor) -> String {
+    let safe = redactor.rendering_error(said);
+    if safe == said { safe } else { format!("{safe}\n--show-secrets prints what is hidden here.") }
 }
 
 /// Runs both at once. They wait on other programs, and so stay off the pool that parses and plans.

@@ -6,11 +6,11 @@ use std::process::Command;
 use anyhow::{Result, anyhow, ensure};
 use seatrial_cluster::stand_in::{StandIn, View};
 use seatrial_model::ObjectId;
+use seatrial_plan::Redactor;
 
 use super::Chart;
 use crate::input::{Rendered, SourceFile};
 use crate::sources::program;
-use crate::sources::redact::Redactor;
 
 const MARKER: &str = "---\n# Source: ";
 /// Helm's errors that come after rendering, when it reads the documents as objects.
@@ -179,13 +179,11 @@ impl Chart {
         if occasion.show_secrets {
             return said;
         }
-        let mut redactor = Redactor::default();
+        let secrets = occasion.view.cluster.get().into_iter().flat_map(|cluster| cluster.of_kind("", "Secret"));
+        let mut redactor = Redactor::of(secrets.map(|(_, secret)| secret));
         self.values.tell(&mut redactor);
-        redactor.add_credentials(&self.contents.yaml("values.yaml"));
-        for (_, secret) in occasion.view.cluster.get().iter().flat_map(|cluster| cluster.of_kind("", "Secret")) {
-            redactor.add_secret(secret);
-        }
-        redactor.apply(&said)
+        redactor.suspect_credentials(&self.contents.yaml("values.yaml"));
+        program::redacted(&said, &redactor)
     }
 }
 

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use seatrial_model::yaml;
-
-use crate::sources::redact::Redactor;
+use seatrial_plan::Redactor;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Values {
@@ -81,16 +80,16 @@ impl Values {
             yaml::documents(&text)
                 .into_iter()
                 .flat_map(|range| yaml::parse(&text[range]))
-                .for_each(|values| redactor.add_all(&values));
+                .for_each(|values| redactor.suspect_all(&values));
         }
         for (flag, argument) in &self.sets {
             let whole = argument.split_once('=').map_or(&**argument, |(_, value)| value);
-            redactor.add(whole);
-            redactor.add_all(&yaml::parse(whole).unwrap_or_default());
+            redactor.suspect(whole);
+            redactor.suspect_all(&yaml::parse(whole).unwrap_or_default());
             for value in argument.split(',').map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value)) {
-                redactor.add(value);
+                redactor.suspect(value);
                 if *flag == "--set-file" {
-                    redactor.add(&std::fs::read_to_string(value).unwrap_or_default());
+                    redactor.suspect(&std::fs::read_to_string(value).unwrap_or_default());
                 }
             }
         }
