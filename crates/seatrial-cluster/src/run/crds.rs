@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use seatrial_model::custom::storage_version;
 use seatrial_model::{ObjectId, Value, object};
 use seatrial_plan::Subject;
 use seatrial_plan::live::{Progress, progress};
@@ -15,11 +16,6 @@ use crate::live::objects::target;
 /// The server gives no sign that it has taken up a changed schema. It does so from a watch, within milliseconds.
 const UPTAKE: Duration = Duration::from_millis(500);
 const SILENT_OPERATOR: Duration = Duration::from_secs(30);
-
-fn storage_version(crd: &Value) -> &str {
-    let mut versions = crd["spec"]["versions"].items().iter();
-    versions.find(|version| version["storage"].is_true()).map_or("", |version| version["name"].text())
-}
 
 fn served(crd: &Value) -> impl Iterator<Item = String> {
     let versions = crd["spec"]["versions"].items().iter().filter(|version| version["served"].is_true());

@@ -12,6 +12,22 @@
 //! # Ok::<(), seatrial_model::cel::CompileError>(())
 //! ```
 
+/// The methods of `Val` that are the same for any type that borrows nothing and can be cloned.
+macro_rules! owned_value {
+    () => {
+        fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v>
+        where
+            Self: 'v,
+        {
+            Box::new(self.clone())
+        }
+
+        fn as_any(&self) -> Option<&dyn std::any::Any> {
+            Some(self)
+        }
+    };
+}
+
 mod budget;
 mod check;
 mod data;

@@ -42,6 +42,12 @@ fn version_of(resource: &Value) -> &str {
     split_api_version(resource["apiVersion"].text()).1
 }
 
+/// The version in which a CRD has its resources stored.
+pub fn storage_version(crd: &Value) -> &str {
+    let mut versions = crd["spec"]["versions"].items().iter();
+    versions.find(|entry| entry["storage"].is_true()).map_or("", |entry| entry["name"].text())
+}
+
 impl Definition {
     pub fn new(crd: Value, catalog: &'static Catalog) -> Definition {
         let kinds = crd["spec"]["versions"].items().iter().map(|_| OnceLock::new()).collect();
@@ -74,7 +80,7 @@ impl Definition {
     }
 
     pub fn storage_version(&self) -> &str {
-        self.versions().iter().find(|entry| entry["storage"].is_true()).map_or("", |entry| entry["name"].text())
+        storage_version(&self.crd)
     }
 
     /// Whether a webhook, whose answers cannot be known, converts between versions.

@@ -5,7 +5,6 @@ mod network;
 mod ordered;
 mod strings;
 
-use std::any::Any;
 use std::net::IpAddr;
 use std::sync::{Arc, LazyLock};
 
@@ -157,14 +156,5 @@ impl Val for Opaque {
         other.downcast_ref::<Opaque>() == Some(self)
     }
 
-    fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v>
-    where
-        Self: 'v,
-    {
-        Box::new(self.clone())
-    }
-
-    fn as_any(&self) -> Option<&dyn Any> {
-        Some(self)
-    }
+    owned_value!();
 }
