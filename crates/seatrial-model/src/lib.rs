@@ -25,5 +25,5 @@ pub use path::{Path, Step, Trail};
 pub use problem::{Cause, Problem, Unchecked};
 pub use quantity::Quantity;
 pub use schema::{Catalog, Kind, Schema};
-pub use server::{Author, Authors, Cluster};
+pub use server::{Author, Authors, Charge, Cluster, PodTrial};
 pub use value::{Map, Text, Value};

@@ -17,6 +17,7 @@ pub(crate) mod selector;
 mod served;
 mod validate;
 
+pub(crate) use kinds::{pod_security, quota};
 use node::{Notes, Write};
 
 use crate::problem::Review;

@@ -6,6 +6,7 @@ mod cluster;
 mod decode;
 mod endpoint;
 mod placeholder;
+mod pods;
 
 pub(crate) use apply::Claim;
 pub use authors::{Author, Authors};
@@ -14,3 +15,4 @@ pub(crate) use cluster::Record;
 pub(crate) use decode::{Decoded, decode, expectation};
 pub(crate) use endpoint::{Checks, Endpoint, Written};
 pub(crate) use placeholder::is_placeholder;
+pub use pods::{Charge, PodTrial};

@@ -23,12 +23,7 @@ pub(super) fn prepare(pod: &mut Value, write: &Write<'_>) {
     merge_label_keys(pod, write);
     let root = write.root(pod);
     let namespace = ObjectId::of(pod).namespace;
-    let declared = write.cluster.get(&ObjectId::new("", "Namespace", "", &namespace)).unwrap_or(&Value::Null);
-    if let level @ ("baseline" | "restricted") =
-        declared["metadata"]["labels"]["pod-security.kubernetes.io/enforce"].text()
-    {
-        root.unchecked(format!("Its namespace enforces the {level} Pod Security Standard."), DRY_RUN);
-    }
+    super::pod_security::check(&root, &namespace, write);
     if let Some((quota, _)) = write.cluster.of_kind("", "ResourceQuota").find(|(id, _)| id.namespace == namespace) {
         root.unchecked(format!("It must fit in what is left of {quota}."), DRY_RUN);
     }

@@ -12,6 +12,8 @@ mod config;
 mod extension;
 mod limits;
 mod networking;
+pub(crate) mod pod_security;
+pub(crate) mod quota;
 pub(super) mod service;
 mod service_addresses;
 pub(super) mod service_ports;

@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: plain
+  namespace: guarded
+spec:
+  containers:
+    - {name: app, image: 'example/app:1.0'}
