@@ -41,7 +41,7 @@ impl Acceptance {
             && self
                 .object
                 .as_ref()
-                .is_none_or(|object| finding.object.as_ref().is_some_and(|own| names(object, &own.id)))
+                .is_none_or(|object| finding.object.is_some() && finding.ids().all(|id| names(object, id)))
             && self.path.as_ref().is_none_or(|path| finding.path.as_ref().is_some_and(|own| holds(path, own)))
     }
 }
@@ -79,13 +79,20 @@ pub(crate) fn by_annotation(forecast: &Forecast<'_>, findings: &mut Vec<Finding>
         for (key, reason) in annotations {
             let Some(rule) = key.strip_prefix(ANNOTATION) else { continue };
             let reason = reason.text().trim();
-            let is_covered = |finding: &&mut Finding| {
-                !reason.is_empty()
-                    && finding.rule == rule
-                    && finding.object.as_ref().is_some_and(|own| own.id == change.id)
+            let is_accepted_on = |id: &ObjectId| {
+                let manifest = forecast.change(id).and_then(|change| change.manifest());
+                manifest.is_some_and(|it| !it.object["metadata"]["annotations"][key].text().trim().is_empty())
             };
-            let covered =
-                findings.iter_mut().filter(is_covered).map(|finding| finding.accepted = Some(reason.into())).count();
+            let is_about = |finding: &&mut Finding| {
+                !reason.is_empty() && finding.rule == rule && finding.ids().any(|id| *id == change.id)
+            };
+            let mut covered = 0;
+            for finding in findings.iter_mut().filter(is_about) {
+                covered += 1;
+                if finding.ids().all(is_accepted_on) {
+                    finding.accepted = Some(reason.into());
+                }
+            }
             let what = format!("the acceptance of {rule} on {}", change.id);
             let finding = match Rule::named(rule) {
                 _ if covered > 0 || change.new.is_none() => continue,

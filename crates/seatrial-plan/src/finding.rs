@@ -121,6 +121,8 @@ pub struct Finding {
     pub outcome: Outcome,
     pub evidence: Evidence,
     pub object: Option<Subject>,
+    /// The objects that the same cause harms too.
+    pub(crate) others: Vec<ObjectId>,
     pub path: Option<Path>,
     pub place: Option<Place>,
     /// A few words beside the marked source line.
@@ -144,6 +146,7 @@ impl Finding {
             outcome,
             evidence: Evidence::Model,
             object: None,
+            others: Vec::new(),
             path: None,
             place: None,
             label: String::new(),
@@ -180,6 +183,16 @@ impl Finding {
     /// Names an object that the update does not declare, such as one from `--state`.
     pub fn about_stored(self, id: &ObjectId, stored: &Value) -> Finding {
         Finding { object: Some(Subject { api_version: stored["apiVersion"].text().into(), id: id.clone() }), ..self }
+    }
+
+    /// Adds the objects that share the cause, so that an acceptance for one of them does not cover the rest.
+    pub(crate) fn also_about<'a>(self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Finding {
+        Finding { others: ids.into_iter().cloned().collect(), ..self }
+    }
+
+    /// Every object that it is about.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &ObjectId> {
+        self.object.iter().map(|object| &object.id).chain(&self.others)
     }
 
     /// Points somewhere other than `about` or `at` chose.

@@ -34,6 +34,11 @@ pub(crate) struct Move<'a> {
     pub to: Option<(&'a Change<'a>, Mount)>,
 }
 
+/// What an object is meant to become. A refused one gets there only by being replaced.
+pub(crate) fn intended<'a>(change: &'a Change<'_>) -> &'a Value {
+    if change.action == Action::Reject { &change.fresh } else { &change.after }
+}
+
 pub(crate) fn claim_id(namespace: &str, name: &str) -> ObjectId {
     ObjectId::new("", "PersistentVolumeClaim", namespace, name)
 }
@@ -93,11 +98,10 @@ fn uses_claims(id: &ObjectId, object: &Value) -> bool {
     })
 }
 
-/// Every mount whose data the update walks away from.
-pub(crate) fn moves<'a>(forecast: &'a Forecast<'a>) -> Vec<Move<'a>> {
-    let may_move = |change: &&Change<'_>| {
-        change.action != Action::Reject && change.is_rewired() && uses_claims(&change.id, &change.before)
-    };
+/// Every mount whose data the update walks away from, in the workloads that are `chosen`.
+pub(crate) fn moves<'a>(forecast: &'a Forecast<'a>, chosen: &dyn Fn(&Change<'_>) -> bool) -> Vec<Move<'a>> {
+    let may_move =
+        |change: &&Change<'_>| chosen(change) && change.is_rewired() && uses_claims(&change.id, &change.before);
     let movers: Vec<_> = forecast.changes.iter().filter(may_move).collect();
     if movers.is_empty() {
         return Vec::new();
@@ -114,9 +118,10 @@ pub(crate) fn moves<'a>(forecast: &'a Forecast<'a>) -> Vec<Move<'a>> {
     let newcomers = Newcomers::of(forecast);
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for from in movers {
-        let heir = if from.action == Action::Update { Some(from) } else { newcomers.successor(from) };
+        let heir =
+            if matches!(from.action, Action::Update | Action::Reject) { Some(from) } else { newcomers.successor(from) };
         let (olds, news) =
-            (mounts(&from.id, &from.before), heir.map(|heir| mounts(&heir.id, &heir.after)).unwrap_or_default());
+            (mounts(&from.id, &from.before), heir.map(|heir| mounts(&heir.id, intended(heir))).unwrap_or_default());
         for old in olds.iter().filter(|old| !old.claims.is_empty()) {
             let in_place = || news.iter().filter(|new| new.directory == old.directory);
             let new = in_place().find(|new| new.claims == old.claims && new.sub_path == old.sub_path);

@@ -161,6 +161,7 @@ impl Route {
         }
         let is_spared = |finding: &Finding| finding.object.as_ref().is_some_and(|it| spared.contains(&it.id));
         let harms = findings.iter().filter(|finding| is_harm(forecast, finding) && !is_spared(finding));
+        risks.extend(replace::data_lost(forecast, findings, &before));
         risks.extend(harms.map(Caveat::from));
         risks.extend(forecast.changes.iter().filter_map(|change| shared_value_lost(forecast, change)));
         before.push(applier_step(forecast));

@@ -1,13 +1,15 @@
 //! Deleting an object so that its replacement can be created, with as little disturbed as its kind allows.
 
+use rustc_hash::FxHashSet;
 use seatrial_model::compare::{Difference, declarable};
 use seatrial_model::{Quantity, Value};
 
-use super::{Caveat, Draft, Op, Step, blame};
-use crate::change::Change;
+use super::{Caveat, Draft, Op, Step, Work, blame};
+use crate::change::{Action, Change};
 use crate::forecast::Forecast;
+use crate::rules::{data_abandoned, data_deleted};
 use crate::words::listed;
-use crate::{Finding, live, secrets, storage, workload};
+use crate::{Finding, live, secrets, workload};
 
 const SIZE: &str = "spec.resources.requests.storage";
 
@@ -110,29 +112,21 @@ fn loss(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<String> {
     } else if id.is("", "Service") {
         (before["spec"]["type"].text() == "LoadBalancer")
             .then(|| format!("re-creating {id} gives up its load balancer's address"))
-    } else if let Some(lost) = claims_lost(change) {
-        Some(lost)
-    } else if id.is("apps", "StatefulSet") {
-        let dropped = listed(templates_beyond(before, &change.fresh));
-        (!dropped.is_empty()).then(|| format!("the pods of {id} will stop using their {dropped} claims, which stay"))
     } else {
         let is_built_in = forecast.update.catalog.kind(&change.api_version, &id.kind).is_some();
         (!is_built_in).then(|| format!("deleting {id} may delete what its operator made for it"))
     }
 }
 
-/// What the new version of a workload does to its claims. The rules pass over it, since the plain run is refused.
-fn claims_lost(change: &Change<'_>) -> Option<String> {
-    let (id, before, fresh) = (&change.id, &change.before, &change.fresh);
-    let (had, has) = (storage::ordinals(before), storage::ordinals(fresh));
-    let deletes = fresh.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled").text() == "Delete";
-    let sheds_pods = !had.is_empty() && (has.start > had.start || has.end < had.end);
-    if sheds_pods && claim_templates(before).next().is_some() && (deletes || has.start != had.start) {
-        let fate = if deletes { "deletes" } else { "leaves behind" };
-        return Some(format!("{id} will run fewer or other pods, which {fate} their claims"));
-    }
-    let template = workload::template_field(id)?;
-    let mounted = |object| workload::claim_names(Value::at(object, template));
-    let abandoned = listed(mounted(before).filter(|name| mounted(fresh).all(|kept| kept != *name)));
-    (!abandoned.is_empty()).then(|| format!("the pods of {id} will stop using the claim {abandoned}"))
+/// What the replacements among `steps` do to data. The plan has no finding of it where the plain run is refused.
+pub(super) fn data_lost(forecast: &Forecast<'_>, findings: &[Finding], steps: &[Step]) -> Vec<Caveat> {
+    let deletions = steps.iter().filter(|step| matches!(step.work, Work::On(_, Op::Delete { .. })));
+    let deleted: FxHashSet<_> = deletions.filter_map(Step::object).map(|object| &object.id).collect();
+    let is_replaced = |change: &Change<'_>| change.action == Action::Reject && deleted.contains(&change.id);
+    let losses = [data_deleted::within, data_abandoned::within].map(|rule| rule(forecast, &is_replaced));
+    let caveat = |loss: Finding| {
+        let change = loss.object.and_then(|object| forecast.change(&object.id));
+        Caveat { reason: loss.message, ..blame(findings, change) }
+    };
+    losses.into_iter().flatten().map(caveat).collect()
 }

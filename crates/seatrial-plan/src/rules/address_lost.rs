@@ -162,6 +162,7 @@ fn names(deleted: &[(&Change<'_>, Option<&Change<'_>>)]) -> Option<Finding> {
         ),
     )
     .about(first)
+    .also_about(ids())
     .label("only in the old version")
     .why(lines(details))
     .fix("If clients use the old name, keep a Service of that name until they have moved.");

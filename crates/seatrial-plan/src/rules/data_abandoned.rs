@@ -1,9 +1,10 @@
+use rustc_hash::FxHashMap;
 use seatrial_model::{ObjectId, Path};
 
 use super::{Check, Rule};
-use crate::change::Action;
+use crate::change::{Action, Change};
 use crate::forecast::Forecast;
-use crate::storage::{self, Mount, Move};
+use crate::storage::{self, Mount, Move, intended};
 use crate::words::{lines, listed};
 use crate::{Finding, Outcome, Severity};
 
@@ -23,14 +24,56 @@ from a snapshot or bound to the old volumes. If an empty start is meant, run `se
 };
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
-    let mut moves = storage::moves(forecast);
+    within(forecast, &|change| change.action != Action::Reject)
+}
+
+/// The findings for the workloads that are `chosen`.
+pub(crate) fn within(forecast: &Forecast<'_>, chosen: &dyn Fn(&Change<'_>) -> bool) -> Vec<Finding> {
+    let mut moves = storage::moves(forecast, chosen);
     moves.retain(|moved| !is_deleted(forecast, moved) && !is_carried_over(forecast, moved));
-    moves.chunk_by(|a, b| a.from.id == b.from.id).filter_map(|moves| describe(forecast, moves)).collect()
+    let (mut causes, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+    for moves in moves.chunk_by(|a, b| a.from.id == b.from.id) {
+        let shared = renaming(forecast, moves).map(|renaming| *positions.entry(renaming).or_insert(causes.len()));
+        match shared.and_then(|position| causes.get_mut(position)) {
+            Some(cause) => cause.push(moves),
+            None => causes.push(vec![moves]),
+        }
+    }
+    let finding = |cause: &Vec<&[Move<'_>]>| match cause[..] {
+        [moves] => describe(forecast, moves),
+        _ => renamed_together(forecast, cause),
+    };
+    causes.iter().filter_map(finding).collect()
+}
+
+/// For a workload that starts empty under another name: the old and the new name, less the words that both end in.
+fn renaming(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<[String; 2]> {
+    let moved = moves.iter().find(|moved| starts_empty(forecast, moved))?;
+    let (old, new) = (&moved.from.id, &moved.to.as_ref()?.0.id);
+    let shared = old.name.rsplit('-').zip(new.name.rsplit('-')).take_while(|(old, new)| old == new).count();
+    let stem = |id: &ObjectId| {
+        let words: Vec<_> = id.name.split('-').collect();
+        format!("{}/{}", id.namespace, words[..words.len() - shared].join("-"))
+    };
+    Some([old, new].map(stem)).filter(|[old, new]| old != new)
+}
+
+/// Several workloads whose names change alike, as they do when a chart's full name or its namespace does.
+fn renamed_together(forecast: &Forecast<'_>, workloads: &[&[Move<'_>]]) -> Option<Finding> {
+    let first = describe(forecast, workloads.first()?)?;
+    let heirs = || workloads.iter().filter_map(|moves| Some(&moves.iter().find_map(|moved| moved.to.as_ref())?.0.id));
+    let details = workloads.iter().copied().flatten().filter_map(|Move { old, to, .. }| {
+        let (heir, new) = to.as_ref()?;
+        Some(format!("{} gets {}, and its data stays on {}.", heir.id, backing(new), names(&old.claims)))
+    });
+    let message = format!("{} workloads are renamed, and will start without their data", workloads.len());
+    let fix = "Keep the old names (a chart may offer fullnameOverride), or create the new claims from the old ones first.";
+    Some(Finding { message, ..first }.also_about(heirs()).why(lines(details)).fix(fix))
 }
 
 fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> bool {
     let loses_pods =
-        from.action == Action::Delete || storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
+        from.action == Action::Delete || storage::ordinals(&from.before).start != storage::ordinals(intended(from)).start;
 
     old.claims.iter().any(|claim| forecast.does(Action::Delete, claim) || forecast.deletes_namespace_of(claim))
         || loses_pods && old.is_templated && super::data_deleted::deletes_claims(from)
@@ -41,7 +84,7 @@ fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> boo
 /// Whether the new claims are cloned, restored or bound to a volume that exists.
 fn is_carried_over(forecast: &Forecast<'_>, moved: &Move<'_>) -> bool {
     let Some((heir, mount)) = &moved.to else { return false };
-    let templates = heir.after["spec"]["volumeClaimTemplates"].items().iter().filter(|_| mount.is_templated);
+    let templates = intended(heir)["spec"]["volumeClaimTemplates"].items().iter().filter(|_| mount.is_templated);
     let created = mount.claims.iter().filter(|claim| forecast.before.get(claim).is_none());
     let mut claims = created.filter_map(|claim| forecast.after.get(claim)).chain(templates);
     claims.any(|claim| {
@@ -91,7 +134,7 @@ fn describe(forecast: &Forecast<'_>, moves: &[Move<'_>]) -> Option<Finding> {
         })
     });
     let moves_ordinals =
-        heir.id == from.id && storage::ordinals(&from.before).start != storage::ordinals(&from.after).start;
+        heir.id == from.id && storage::ordinals(&from.before).start != storage::ordinals(intended(from)).start;
     let (severity, message) = match (starts_empty(forecast, worst), heir.id == from.id) {
         (true, true) if moves_ordinals => {
             (Severity::Error, format!("{} will swap pods that have data for empty ones", heir.id))

@@ -25,8 +25,13 @@ honours only that exact spelling. If the data should go, run `seatrial apply --a
 const KEEP: &str = "helm.sh/resource-policy";
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
+    within(forecast, &|change| change.action != Action::Reject)
+}
+
+/// The findings for the objects that are `chosen`.
+pub(crate) fn within(forecast: &Forecast<'_>, chosen: &dyn Fn(&Change<'_>) -> bool) -> Vec<Finding> {
     let moves = std::cell::LazyCell::new(|| {
-        let moves = storage::moves(forecast).into_iter();
+        let moves = storage::moves(forecast, chosen).into_iter();
         moves.filter_map(|moved| Some((moved.old.claims.first()?.clone(), moved))).collect::<FxHashMap<_, _>>()
     });
     let bonds = std::cell::LazyCell::new(|| bonds(forecast));
@@ -35,7 +40,7 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         ("", "PersistentVolumeClaim", Action::Delete) => Some(claim(forecast, change, &bonds, moves.get(&change.id))),
         ("", "PersistentVolume", Action::Delete) => volume(forecast, change, &bonds),
         ("", "PersistentVolume", Action::Update) => released_volume(change),
-        ("apps", "StatefulSet", Action::Delete | Action::Update) if deletes_claims(change) => {
+        ("apps", "StatefulSet", Action::Delete | Action::Update | Action::Reject) if deletes_claims(change) => {
             stateful_set(forecast, change, &bonds)
         }
         _ => None,
@@ -43,6 +48,7 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     forecast
         .changes
         .iter()
+        .filter(|change| chosen(change))
         .filter_map(|change| loss(change).filter(|_| !forecast.deletes_namespace_of(&change.id)))
         .collect()
 }
@@ -178,13 +184,13 @@ fn released_volume(change: &Change<'_>) -> Option<Finding> {
 /// Whether a StatefulSet's retention policy deletes the claims of the pods that the update removes.
 pub(super) fn deletes_claims(change: &Change<'_>) -> bool {
     let (set, field) =
-        if change.action == Action::Delete { (&change.before, "whenDeleted") } else { (&change.after, "whenScaled") };
+        if change.action == Action::Delete { (&change.before, "whenDeleted") } else { (storage::intended(change), "whenScaled") };
     change.action != Action::Leave && set["spec"]["persistentVolumeClaimRetentionPolicy"][field].text() == "Delete"
 }
 
 fn stateful_set(forecast: &Forecast<'_>, change: &Change<'_>, bonds: &Bonds) -> Option<Finding> {
     let (was, is_deleted) = (storage::ordinals(&change.before), change.action == Action::Delete);
-    let kept = if is_deleted { 0..0 } else { storage::ordinals(&change.after) };
+    let kept = if is_deleted { 0..0 } else { storage::ordinals(storage::intended(change)) };
     let end = if is_deleted { was.end.max(was.start.saturating_add(1)) } else { was.end };
     let removed = (was.start..end.min(kept.start)).chain(was.start.max(kept.end)..end);
     let templates = change.before["spec"]["volumeClaimTemplates"].items();

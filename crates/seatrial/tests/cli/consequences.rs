@@ -103,3 +103,13 @@ spec:
         ["warning broken-reference Pod/web-1 spec.containers[name=app].envFrom[0].configMapRef"]
     );
 }
+
+#[test]
+fn a_finding_about_several_objects_is_accepted_only_on_all_of_them() {
+    let side = |name: &str| case_file(&format!("consequences/statefulsets-renamed-together/{name}.yaml"));
+    let accepting = |count| {
+        let marked = "\nmetadata:\n  annotations: {accept.seatrial/data-abandoned: A cache}\n";
+        Folder::update(side("old"), side("new").replacen("\nmetadata:\n", marked, count)).plan("--with helm4").code
+    };
+    assert_eq!([accepting(1), accepting(2)], [1, 0]);
+}

@@ -1,0 +1,3 @@
+title: A new full name renames every StatefulSet of a release
+appliers: [helm4]
+harm: [helm4]
