@@ -144,6 +144,7 @@ impl fmt::Display for Path {
                 Step::Field(name) if position == 0 => write!(out, "{name}")?,
                 Step::Field(name) => write!(out, ".{name}")?,
                 Step::Index(index) => write!(out, "[{index}]")?,
+                Step::Key(keys) if keys.is_empty() => write!(out, "[]")?,
                 Step::Key(keys) => {
                     for (position, (name, value)) in keys.iter().enumerate() {
                         write!(out, "{}{name}=", if position == 0 { '[' } else { ',' })?;

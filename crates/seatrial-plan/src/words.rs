@@ -69,6 +69,7 @@ pub(crate) fn field_name(path: &Path) -> String {
         }
         [.., Step::Field(parent), Step::Field(name)] if parent == "labels" => format!("the label {name}"),
         [.., Step::Field(parent), Step::Field(name)] if parent == "annotations" => format!("the annotation {name}"),
+        [.., Step::Field(list), Step::Key(keys)] if keys.is_empty() => format!("an unnamed entry of {list}"),
         [.., Step::Field(list), Step::Key(keys)] if list == "env" => keys.iter().map(|(_, name)| name.text()).collect(),
         [.., Step::Field(list), Step::Key(_), Step::Field(name)] if list == "containers" => name.to_string(),
         [.., Step::Key(_) | Step::Index(_), Step::Field(_)] => tail(3),

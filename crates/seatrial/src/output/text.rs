@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seatrial_plan::{Action, Finding, Plan, PlannedObject, Severity};
 
 use super::changes;
-use super::style::{BOLD, DIM, printable, printable_lines};
+use super::style::{BOLD, DIM, printable, printable_lines, unstyled};
 use crate::input::Inputs;
 
 /// How many notes of one rule are shown before the rest are only counted.
@@ -68,7 +68,8 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs, quotes_source: bool
     };
     let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
     let at = finding.place.as_ref().and_then(|place| inputs.locate(place));
-    if let Some(at) = at.as_ref().filter(|at| at.line.is_none() || !quotes_source) {
+    let shows_source = quotes_source && at.as_ref().is_some_and(|at| at.line.is_some());
+    if let Some(at) = at.as_ref().filter(|_| !shows_source) {
         let file = Origin::path(printable(at.file));
         group = group.element(at.line.into_iter().fold(file, |file, line| file.line(line).char_column(at.column)));
     } else if let Some(at) = at {
@@ -88,7 +89,10 @@ pub(super) fn diagnostic(finding: &Finding, inputs: &Inputs, quotes_source: bool
     for (name, body) in parts.into_iter().filter(|(_, body)| !body.is_empty()) {
         group = group.element(Level::NOTE.with_name(name).message(wrapped(&printable_lines(body))));
     }
-    Renderer::styled().term_width(200).render(&[group]) + "\n\n"
+    let rendered = Renderer::styled().term_width(200).render(&[group]);
+    // The renderer draws the margin of a source line even where there is none.
+    let is_bare_margin = |line: &str| !shows_source && unstyled(line).trim() == "|";
+    rendered.lines().filter(|line| !is_bare_margin(line)).flat_map(|line| [line, "\n"]).collect::<String>() + "\n"
 }
 
 /// Breaks prose at spaces, and never inside a `command`, so that it can be copied.

@@ -181,8 +181,21 @@ fn a_replacement_that_deletes_claims_needs_consent() {
     let old = crate::support::case_file("server/scale-down-deletes-claims/old.yaml");
     let parallel = |side: String| side.replacen("\nspec:\n", "\nspec:\n  podManagementPolicy: Parallel\n", 1);
     let route = |new: String| Folder::update(&old, parallel(new)).plan("-o json").json()["route"].to_json();
-    assert!(
-        route(crate::support::case_file("server/scale-down-deletes-claims/new.yaml")).contains("deletes their claims")
-    );
-    assert!(!route(old.clone()).contains("deletes their claims"));
+    let scaled_down = route(crate::support::case_file("server/scale-down-deletes-claims/new.yaml"));
+    assert!(scaled_down.contains("will delete 2 claims"), "{scaled_down}");
+    assert!(!route(old.clone()).contains("will delete 2 claims"));
+}
+
+#[test]
+fn a_list_entry_without_its_key_has_a_readable_path() {
+    let account = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web}\n";
+    let out = Folder::update(format!("{account}secrets: [{{namespace: x}}]\n"), account).plan("").out;
+    assert!(out.contains("- secrets[]: "), "{out}");
+}
+
+#[test]
+fn a_finding_without_a_source_line_has_no_margin() {
+    let out = Folder::update(reader("1", "old", "ReadWriteOnce"), reader("1", "new", "ReadWriteOnce")).plan("").out;
+    let mut lines = out.lines().skip_while(|line| !line.contains("[half-applied]"));
+    assert!(lines.nth(1).unwrap().starts_with(" = why: "), "{out}");
 }
