@@ -13,6 +13,7 @@ mod outlook;
 mod pattern;
 mod rehearsal;
 mod report;
+mod spelling;
 mod surroundings;
 #[cfg(test)]
 mod tests;
@@ -26,3 +27,4 @@ pub use load::ProfileError;
 pub(crate) use operator::image_and_version;
 pub(crate) use outlook::Outlook;
 pub use rehearsal::{Nudge, Rehearsal};
+pub use spelling::Spelling;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use seatrial_model::{Path, Step, Text, Value};
+use seatrial_model::{Path, Schema, Step, Text, Value};
 use serde::Deserialize;
 
 /// A field: `spec.pools[name].size`. `[name]` is each list entry by that key, `[name=a]` and `[0]` are one entry,
@@ -104,6 +104,11 @@ impl Pattern {
         })
     }
 
+    /// Whether a schema has a place for it.
+    pub(super) fn is_in(&self, schema: &Schema) -> bool {
+        is_in(&self.0, schema)
+    }
+
     /// Null where the field is absent.
     pub(super) fn find(&self, root: &Value) -> Value {
         follow(&self.0, root).cloned().unwrap_or_default()
@@ -182,6 +187,23 @@ impl Part {
 
 fn plain(key: &Value) -> Text {
     key.as_str().map_or_else(|| key.to_string().into(), Text::from)
+}
+
+fn is_in(parts: &[Part], schema: &Schema) -> bool {
+    let Some((part, rest)) = parts.split_first() else { return true };
+    match (part, schema) {
+        (Part::Leaves, _) | (_, Schema::Any) => true,
+        (Part::Field(name), _) => schema.declared(name).is_some_and(|inner| is_in(rest, inner)),
+        (Part::AnyField, Schema::Object(object)) => {
+            object.fields.iter().map(|field| &field.schema).chain(&object.others).any(|inner| is_in(rest, inner))
+        }
+        (Part::Index(_), Schema::List(list)) => is_in(rest, &list.items),
+        (Part::Each(key) | Part::Entry(key, _), Schema::List(list)) => {
+            let has_key = |holder: &Schema| holder.declared(key).is_some();
+            (has_key(&list.items) || list.items.declared("metadata").is_some_and(has_key)) && is_in(rest, &list.items)
+        }
+        _ => false,
+    }
 }
 
 fn follow<'a>(parts: &[Part], root: &'a Value) -> Option<&'a Value> {

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use seatrial_model::apply::Applier;
 use seatrial_plan::profile::{Profile, Profiles};
 
 use super::Verdict;
-use crate::input::{ProfileArgs, load_profiles};
+use crate::input::{Inputs, ProfileArgs, load_profiles};
 use crate::output::print;
 use crate::output::style::{BOLD, RED, printable, printable_lines};
 
@@ -24,6 +25,9 @@ pub enum ProfileCommand {
         /// Files or folders [default: the built-in profiles]
         #[arg(value_name = "PATH")]
         sources: Vec<PathBuf>,
+        /// The operator's CRDs, in which every path of a profile must be a field; repeatable
+        #[arg(long, value_name = "PATH")]
+        crds: Vec<PathBuf>,
     },
     /// Print the JSON Schema of a profile file
     Schema,
@@ -38,12 +42,12 @@ impl ProfileCommand {
                 let profile = profiles.named(&name).map_err(|error| anyhow!(error))?;
                 profile.text.lines().map(|line| printable(line) + "\n").collect()
             }
-            ProfileCommand::Check { sources } if sources.is_empty() => {
-                return check(Profiles::default().all().map(|profile| (profile.name.as_str(), profile)));
+            ProfileCommand::Check { sources, crds } if sources.is_empty() => {
+                return check(Profiles::default().all().map(|profile| (profile.name.as_str(), profile)), &crds);
             }
-            ProfileCommand::Check { sources } => {
+            ProfileCommand::Check { sources, crds } => {
                 let loaded = sources.iter().map(|source| load_profiles(source)).collect::<Result<Vec<_>>>()?;
-                return check(loaded.iter().flatten().map(|(file, profile)| (file.as_str(), profile)));
+                return check(loaded.iter().flatten().map(|(file, profile)| (file.as_str(), profile)), &crds);
             }
             ProfileCommand::Schema => Profile::json_schema(),
         };
@@ -68,11 +72,13 @@ fn list(profiles: &Profiles) -> String {
     rows.iter().map(line).collect()
 }
 
-fn check<'a>(profiles: impl Iterator<Item = (&'a str, &'a Profile)>) -> Result<Verdict> {
+fn check<'a>(profiles: impl Iterator<Item = (&'a str, &'a Profile)>, crds: &Vec<PathBuf>) -> Result<Verdict> {
+    let [crds] = Inputs::default().read([crds], Applier::Kubectl)?;
+    let crds: Vec<_> = crds.into_iter().map(|manifest| manifest.object).collect();
     let mut verdict = Verdict::Passed;
     for (file, profile) in profiles {
-        let (file, checked) = (printable(file), profile.check());
-        for failure in &checked.failures {
+        let (file, checked, spelling) = (printable(file), profile.check(), profile.check_paths(&crds));
+        for failure in checked.failures.iter().chain(&spelling.failures) {
             print(&format!("{RED}failed{RED:#}: {file}:{}\n", printable_lines(&failure.to_string())))?;
             verdict = Verdict::Failed;
         }
@@ -82,6 +88,17 @@ fn check<'a>(profiles: impl Iterator<Item = (&'a str, &'a Profile)>) -> Result<V
             "{BOLD}{file}{BOLD:#}: {passed} of {} examples pass; {shown} of {} claims have one\n",
             checked.examples, checked.claims
         ))?;
+        if spelling.paths > 0 {
+            print(&format!(
+                "  {} of {} paths are in the CRDs\n",
+                spelling.paths - spelling.failures.len(),
+                spelling.paths
+            ))?;
+        }
+        if !spelling.unchecked.is_empty() {
+            let kinds = printable(&spelling.unchecked.join(", "));
+            print(&format!("  the spelling of paths is not checked for {kinds}: give each CRD with --crds\n"))?;
+        }
     }
     Ok(verdict)
 }

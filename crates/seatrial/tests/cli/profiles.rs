@@ -69,6 +69,48 @@ fn a_failing_example_fails_the_check() {
 }
 
 #[test]
+fn a_misspelt_path_fails_the_check_against_the_crd() {
+    let crd = "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: caches.cache.example.com}
+spec:
+  group: cache.example.com
+  names: {kind: Cache, plural: caches}
+  versions:
+    - name: v1
+      served: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                image: {type: string}
+                replicas: {type: integer}
+                resources: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                storage: {type: object, properties: {size: {type: string}}}
+                pools: {type: array, items: {type: object, properties: {name: {type: string}, size: {type: integer}}}}
+";
+    let check = |path: &str, flags: &str| {
+        let profile = documented_profile().replace("spec.image,", &format!("'{path}',"));
+        Folder::new()
+            .with("crd.yaml", crd)
+            .with("cache.yaml", profile)
+            .run(&format!("profile check cache.yaml {flags}"))
+    };
+    for path in ["spec.image", "spec.resources.any", "spec.*.size", "spec.pools[name].size", "metadata.labels.**"] {
+        let ran = check(path, "--crds crd.yaml");
+        assert!(ran.code == 0 && ran.out.contains("7 of 7 paths"), "{path}: {}{}", ran.out, ran.err);
+    }
+    for path in ["spec.imgae", "spec.image.tag", "spec.storage.*.size", "spec.pools[id]", "spec.pools.size"] {
+        let ran = check(path, "--crds crd.yaml");
+        assert!(ran.code == 1 && ran.out.contains(&format!("has the field `{path}`")), "{path}: {}", ran.out);
+    }
+    assert!(check("spec.imgae", "").out.contains("not checked for Cache"));
+}
+
+#[test]
 fn each_incident_is_found_with_no_crd_and_no_operator_version() {
     for (incident, expected) in [
         ("mysql-pod-spec", &[("diverges", "podSpec"), ("diverges", "datadirVolumeClaimTemplate")][..]),
