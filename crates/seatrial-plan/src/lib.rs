@@ -2,12 +2,14 @@
 //! It does no I/O.
 
 mod accept;
+mod admission;
 mod change;
 mod crds;
 pub mod deployed;
 mod finding;
 mod forecast;
 mod hooks;
+mod labels;
 pub mod live;
 mod plan;
 pub mod profile;

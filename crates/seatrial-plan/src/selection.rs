@@ -1,10 +1,10 @@
 //! Which pods a label selector finds, before and after the update.
 
-use rustc_hash::FxHashMap;
-use seatrial_model::{Cluster, ObjectId, Text, Value, object, selects};
+use seatrial_model::{Cluster, ObjectId, Text, Value, object};
 
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
+use crate::labels::LabelIndex;
 use crate::{references, workload};
 
 /// Labels that controllers put on pods, and that no template shows.
@@ -20,16 +20,21 @@ const ADDED_AT_RUN_TIME: &[&str] = &[
 pub(crate) struct Workload {
     pub id: ObjectId,
     pub object: Value,
-    pub labels: Value,
+}
+
+/// The ports that the containers and sidecars of these workloads declare.
+pub(crate) fn container_ports<'a>(workloads: &[&'a Workload]) -> Vec<&'a Value> {
+    let ports = |pods: &&'a Workload| {
+        let spec = &pods.object.at(workload::template_field(&pods.id).unwrap_or("spec.template"))["spec"];
+        let sidecars = spec["initContainers"].items().iter().filter(|init| init["restartPolicy"].text() == "Always");
+        spec["containers"].items().iter().chain(sidecars).flat_map(|container| container["ports"].items())
+    };
+    workloads.iter().flat_map(ports).collect()
 }
 
 /// The workloads of one cluster, by the labels of their pods.
 #[derive(Default)]
-pub(crate) struct Pods {
-    workloads: Vec<Workload>,
-    by_namespace: FxHashMap<Text, Vec<usize>>,
-    by_label: FxHashMap<(Text, Text, Value), Vec<usize>>,
-}
+pub(crate) struct Pods(LabelIndex<Workload>);
 
 impl Pods {
     pub fn of(cluster: &Cluster) -> Pods {
@@ -41,46 +46,25 @@ impl Pods {
             if workload::is_spawned_or_done(object) {
                 continue;
             }
-            let (position, labels) = (pods.workloads.len(), object.at(template)["metadata"]["labels"].clone());
-            pods.by_namespace.entry(id.namespace.clone()).or_default().push(position);
-            for (key, value) in labels.entries() {
-                pods.by_label.entry((id.namespace.clone(), key.clone(), value.clone())).or_default().push(position);
-            }
-            pods.workloads.push(Workload { id: id.clone(), object: object.clone(), labels });
+            let workload = Workload { id: id.clone(), object: object.clone() };
+            pods.0.add(&id.namespace, &object.at(template)["metadata"]["labels"], workload);
         }
         pods
     }
 
+    pub fn namespaces(&self) -> impl Iterator<Item = &Text> {
+        self.0.namespaces()
+    }
+
     /// The workloads whose pods a label selector finds. A null selector finds none.
     pub fn selected(&self, namespace: &Text, selector: &Value) -> Vec<&Workload> {
-        if selector.is_null() {
-            return Vec::new();
-        }
         let mut selector = selector.clone();
         for key in ADDED_AT_RUN_TIME {
             if selector["matchLabels"].has(key) {
                 selector.entry("matchLabels").remove(key);
             }
         }
-        let having = |key: &str, value: &Value| {
-            self.by_label.get(&(namespace.clone(), key.into(), value.clone())).map_or(&[][..], Vec::as_slice)
-        };
-        let by_labels = selector["matchLabels"].entries().map(|(key, value)| having(key, value));
-        let mut candidates = by_labels.min_by_key(|found| found.len()).map(<[usize]>::to_vec).unwrap_or_else(|| {
-            match selector["matchExpressions"].items().iter().find(|term| term["operator"].text() == "In") {
-                Some(term) => {
-                    term["values"].items().iter().flat_map(|value| having(term["key"].text(), value)).copied().collect()
-                }
-                None => self.by_namespace.get(namespace).cloned().unwrap_or_default(),
-            }
-        });
-        candidates.sort_unstable();
-        candidates.dedup();
-        candidates
-            .iter()
-            .map(|position| &self.workloads[*position])
-            .filter(|pods| selects(&selector, &pods.labels))
-            .collect()
+        self.0.selected(namespace, &selector)
     }
 
     /// The workloads that a Service, a budget or a network policy applies to.

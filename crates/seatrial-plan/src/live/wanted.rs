@@ -22,6 +22,7 @@ pub struct Listing {
 const NEIGHBOURS: &[(&str, &str)] = &[
     ("", "LimitRange"),
     ("", "PersistentVolumeClaim"),
+    ("", "ResourceQuota"),
     ("", "Service"),
     ("apps", "DaemonSet"),
     ("apps", "Deployment"),

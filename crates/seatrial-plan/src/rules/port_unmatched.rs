@@ -4,7 +4,7 @@ use seatrial_model::{ObjectId, Path, Step, Value};
 use super::{Check, Rule};
 use crate::change::{Action, value_at};
 use crate::forecast::Forecast;
-use crate::selection::{self, POLICY, SERVICE, Workload};
+use crate::selection::{self, POLICY, SERVICE, Workload, container_ports};
 use crate::words::{listed, plain, verb};
 use crate::{Finding, Outcome, Severity, workload};
 
@@ -77,15 +77,6 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let mut by_port: FxHashMap<(&ObjectId, &Value), Vec<&Miss<'_>>> = FxHashMap::default();
     misses.iter().for_each(|miss| by_port.entry((miss.pods, &miss.port)).or_default().push(miss));
     misses.iter().filter_map(|miss| describe(forecast, &by_port.remove(&(miss.pods, &miss.port))?)).collect()
-}
-
-fn container_ports<'a>(workloads: &[&'a Workload]) -> Vec<&'a Value> {
-    let ports = |pods: &&'a Workload| {
-        let spec = &pods.object.at(workload::template_field(&pods.id).unwrap_or("spec.template"))["spec"];
-        let sidecars = spec["initContainers"].items().iter().filter(|init| init["restartPolicy"].text() == "Always");
-        spec["containers"].items().iter().chain(sidecars).flat_map(|container| container["ports"].items())
-    };
-    workloads.iter().flat_map(ports).collect()
 }
 
 /// The entries of a Service or a network policy that name a port of the selected pods, and the field that does.

@@ -17,12 +17,7 @@ Use the `Recreate` strategy, or set `maxUnavailable: 1`.",
 };
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    if change.id.kind != "Deployment" || !workload::restarts(change) || super::downtime::reason(change).is_some() {
-        return None;
-    }
-    // With no surge the controller takes one pod away, whatever `maxUnavailable` rounds to.
-    let surge = change.after.at("spec.strategy.rollingUpdate.maxSurge");
-    if workload::replicas(&change.after) != 1 || surge.as_int() == Some(0) || surge.text() == "0%" {
+    if !workload::must_surge(change) || workload::replicas(&change.after) != 1 {
         return None;
     }
     let was_mounted: Vec<&str> = workload::claim_names(change.before.at("spec.template")).collect();

@@ -1,0 +1,3 @@
+title: A container renames the port that a PodMonitor scrapes
+appliers: [kubectl, helm4]
+harm: [kubectl, helm4]

@@ -1,0 +1,2 @@
+title: Harmless renaming of a port in the Service and its ServiceMonitor
+appliers: [kubectl, helm4]
