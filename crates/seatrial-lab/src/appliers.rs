@@ -17,8 +17,8 @@ pub struct Printed {
     pub errors: String,
 }
 
-/// Applies `objects`; for Helm, as a revision of `release`.
-pub fn apply(sandbox: &Sandbox, applier: Applier, release: &str, objects: &[&Value]) -> Result<Printed> {
+/// Applies `objects` with the kubectl of `minor`, or as a revision of the Helm release `release`.
+pub fn apply(sandbox: &Sandbox, minor: u32, applier: Applier, release: &str, objects: &[&Value]) -> Result<Printed> {
     let home = sandbox.folder().join("appliers");
     let input = home.join("input");
     if input.exists() {
@@ -26,7 +26,7 @@ pub fn apply(sandbox: &Sandbox, applier: Applier, release: &str, objects: &[&Val
     }
     fs::create_dir_all(input.join("templates"))?;
     let mut command =
-        if applier.is_helm() { helm(applier, release, objects, input)? } else { kubectl(applier, objects, input)? };
+        if applier.is_helm() { helm(applier, release, objects, input)? } else { kubectl(minor, applier, objects, input)? };
     command.env_clear().env("HOME", &home).env("KUBECONFIG", sandbox.kubeconfig()).env("GOGC", "400");
     let done = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {}", applier.name()))?;
     sandbox.check_running()?;
@@ -34,12 +34,12 @@ pub fn apply(sandbox: &Sandbox, applier: Applier, release: &str, objects: &[&Val
     Ok(Printed { succeeded: done.status.success(), output: text(&done.stdout), errors: text(&done.stderr) })
 }
 
-fn kubectl(applier: Applier, objects: &[&Value], folder: PathBuf) -> Result<Command> {
+fn kubectl(minor: u32, applier: Applier, objects: &[&Value], folder: PathBuf) -> Result<Command> {
     // With a file for each object, one that cannot be read does not hide those after it.
     for object in objects {
         fs::write(folder.join(format!("{}.json", object["metadata"]["name"].text())), object.to_json())?;
     }
-    let mut command = Command::new(programs::find(Program::Kubectl, Some(programs::NEWEST_KUBERNETES))?);
+    let mut command = Command::new(programs::find(Program::Kubectl, Some(&format!("1.{minor}")))?);
     command
         .args(["apply", "--filename=."])
         .args(applier.is_server_side().then_some("--server-side"))

@@ -39,6 +39,8 @@ pub struct Campaign {
     pub appliers: Vec<Applier>,
     /// Folders of manifests to start from, beside the built-in seeds.
     pub corpus: Vec<PathBuf>,
+    /// The kinds to update; all if there are none.
+    pub kinds: Vec<String>,
     pub count: usize,
     pub batch_size: usize,
     /// How many disagreements to shrink. Others are saved as they are.
@@ -59,6 +61,8 @@ pub struct Tally {
     pub diverging: usize,
     pub unknown: usize,
     pub by_kind: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub unknown_by_kind: BTreeMap<String, usize>,
     /// One line for each, which starts with the name of its case.
     pub disagreements: Vec<String>,
     /// For a probe: each field with what was measured of it.
@@ -70,7 +74,9 @@ impl Campaign {
     pub fn run(&self, mut progress: impl FnMut(&Tally)) -> Result<Tally> {
         let catalog = Catalog::nearest(self.minor);
         ensure!(catalog.minor() == self.minor, "Kubernetes 1.{} is not embedded: run tools/add-minor", self.minor);
-        let corpus = Corpus::load(catalog, &self.corpus)?;
+        let mut corpus = Corpus::load(catalog, &self.corpus)?;
+        corpus.keep_kinds(&self.kinds);
+        ensure!(!corpus.seeds.is_empty(), "Kubernetes 1.{} has none of {:?}", self.minor, self.kinds);
         let targets = if self.source == Source::Probe { probe::targets(&corpus) } else { Vec::new() };
         let count = if self.source == Source::Probe { self.count.min(targets.len()) } else { self.count };
         let (mut tally, mut running) = (self.resume()?, None::<Lab>);
@@ -128,7 +134,10 @@ impl Campaign {
         tally.with_drift += usize::from(real.drifted.is_some());
         tally.rejected += usize::from(verdict.truth == Truth::Rejected);
         tally.diverging += usize::from(verdict.truth == Truth::Diverges);
-        tally.unknown += usize::from(verdict.unknown && verdict.mistake.is_none());
+        if verdict.unknown && verdict.mistake.is_none() {
+            tally.unknown += 1;
+            *tally.unknown_by_kind.entry(update.kind().into()).or_default() += 1;
+        }
         *tally.by_kind.entry(update.kind().into()).or_default() += 1;
         if let Some((step, how)) = &verdict.mistake {
             let name = format!("{}-{number}", update.kind().to_lowercase());
@@ -142,10 +151,11 @@ impl Campaign {
     }
 
     fn resume(&self) -> Result<Tally> {
-        let Campaign { source, minor, server, appliers, corpus, batch_size, .. } = self;
-        let settings = format!(
+        let Campaign { source, minor, server, appliers, corpus, kinds, batch_size, .. } = self;
+        let mut settings = format!(
             "format 1: {source:?} for 1.{minor} on 1.{server} with {appliers:?} over {corpus:?}, {batch_size} at a time"
         );
+        settings.extend(kinds.iter().map(|kind| format!(", {kind}")));
         let file = self.folder.join("tally.json");
         if !file.exists() {
             return Ok(Tally { settings, ..Tally::default() });

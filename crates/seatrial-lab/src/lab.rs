@@ -20,6 +20,7 @@ const PORTS_EACH: i64 = 3;
 #[derive(Clone, Default)]
 pub struct Sent {
     pub manifest: Value,
+    pub release: String,
     /// Empty if it was accepted.
     pub error: String,
     /// The stored object afterwards, or null.
@@ -39,16 +40,17 @@ pub struct Recording {
 
 pub struct Lab {
     sandbox: Sandbox,
+    minor: u32,
     /// Whether to install every new manifest afresh, and not only where divergence can be judged.
     always_fresh: bool,
-    /// How many names have been given out. Nothing is deleted but Services, so no name is used twice.
+    /// How many names have been given out. Few objects are deleted, so no name is used twice.
     pub names: usize,
 }
 
 impl Lab {
     pub fn start(minor: u32, always_fresh: bool) -> Result<Lab> {
         let sandbox = Sandbox::start(&Options { version: Some(format!("1.{minor}")), ..Options::default() })?;
-        let lab = Lab { sandbox, always_fresh, names: 0 };
+        let lab = Lab { sandbox, minor, always_fresh, names: 0 };
         for object in given() {
             lab.sandbox.client().create(&lab.target(&object)?, &object, &WriteOptions::default())?;
         }
@@ -94,7 +96,7 @@ impl Lab {
         let prepared = |prefix: char, step: &str, side: fn(&Update) -> &Value| -> Vec<Value> {
             let each = updates.iter().zip(&slots).zip(first..).map(|((update, slot), number)| {
                 let mut manifest = with_own_ports(side(update), *slot);
-                manifest.entry("metadata").set("name", format!("{prefix}{number:06}"));
+                rename(&mut manifest, prefix, number);
                 if applier.is_helm() && has_readable_metadata(&manifest) {
                     manifest.entry("metadata").entry("annotations").set(STEP, step);
                 }
@@ -110,7 +112,7 @@ impl Lab {
             self.sandbox.client().batch(&work, |((update, install), slot)| self.drift(update, install, **slot));
         let installed = new.into_iter().zip(&installs).filter(|(_, install)| install.error.is_empty());
         let sent = self.send(applier, &release, installed.map(|(manifest, _)| manifest).collect())?;
-        self.free_node_ports(&installs)?;
+        self.clear_away(&installs)?;
         let Some(mut sent) = sent.map(Vec::into_iter) else { return Ok(None) };
         let mut recordings = Vec::new();
         for (install, drifted) in installs.into_iter().zip(drifted) {
@@ -124,7 +126,7 @@ impl Lab {
         let (needy, manifests): (Vec<_>, Vec<_>) =
             recordings.iter_mut().zip(renamed).filter(|(one, _)| needs_fresh(one)).unzip();
         let Some(fresh) = self.send(applier, &format!("f{first}"), manifests)? else { return Ok(None) };
-        self.free_node_ports(&fresh)?;
+        self.clear_away(&fresh)?;
         needy.into_iter().zip(fresh).for_each(|(one, fresh)| one.fresh = Some(fresh));
         Ok(Some(recordings))
     }
@@ -133,7 +135,7 @@ impl Lab {
         if manifests.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        let printed = appliers::apply(&self.sandbox, applier, release, &manifests.iter().collect::<Vec<_>>())?;
+        let printed = appliers::apply(&self.sandbox, self.minor, applier, release, &manifests.iter().collect::<Vec<_>>())?;
         let client = self.sandbox.client();
         let is_alone = manifests.len() == 1;
         let outcomes = client.batch(&manifests, |manifest| {
@@ -144,7 +146,7 @@ impl Lab {
                 if applier.is_helm() { step(&stored) == step(manifest) } else { printed.output.contains(name) };
             let accepted = printed.succeeded || applied && !is_alone;
             let error = if accepted { String::new() } else { complaint(&printed, name, is_alone) };
-            Ok(Sent { manifest: manifest.clone(), error, stored })
+            Ok(Sent { manifest: manifest.clone(), release: release.into(), error, stored })
         });
         let sent: Vec<Sent> = outcomes.into_iter().collect::<Result<_>>()?;
         Ok((is_alone || !applier.is_helm() || sent.iter().any(|one| one.error.is_empty())).then_some(sent))
@@ -172,10 +174,11 @@ impl Lab {
         Ok(drifted)
     }
 
-    fn free_node_ports(&self, sent: &[Sent]) -> Result<()> {
+    /// Deletes what would affect later updates: node ports, address ranges and aggregated APIs.
+    fn clear_away(&self, sent: &[Sent]) -> Result<()> {
         let client = self.sandbox.client();
-        for service in sent.iter().filter(|one| one.stored["kind"].text() == "Service") {
-            let target = self.target(&service.manifest)?;
+        for one in sent.iter().filter(|one| matches!(one.stored["kind"].text(), "Service" | "ServiceCIDR" | "APIService")) {
+            let target = self.target(&one.manifest)?;
             let unheld = object! {"metadata": object! {"finalizers": Value::Null}};
             client.patch(&target, PatchType::Merge, &unheld, &WriteOptions::default())?;
             client.delete(&target, &DeleteOptions::default())?;
@@ -188,6 +191,24 @@ impl Lab {
         let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
         Ok(resource.context("a kind is not served")?.at(Some(namespace), object["metadata"]["name"].text()))
     }
+}
+
+/// Gives a manifest a name of its own. Up to its first dot, it is found nowhere else in the object but where the
+/// server needs it repeated.
+fn rename(manifest: &mut Value, prefix: char, number: usize) {
+    let tag = format!("{prefix}{number:06}");
+    let name = match (manifest["kind"].text(), manifest["metadata"]["name"].text().split_once('.')) {
+        ("IPAddress", _) => format!("2001:db8::{:x}:{:x}", u32::from(prefix), 0x1000 + number),
+        ("APIService", Some((version, group))) => {
+            let name = format!("{tag}.{group}");
+            if manifest["spec"]["version"].text() == version {
+                manifest.entry("spec").set("version", tag);
+            }
+            name
+        }
+        _ => tag,
+    };
+    manifest.entry("metadata").set("name", name);
 }
 
 /// Helm reads every object's labels and annotations before it sends any, and stops at one that it cannot read.

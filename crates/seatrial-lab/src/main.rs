@@ -36,6 +36,9 @@ struct Arguments {
     /// A folder of manifests to start from, beside the built-in ones; repeatable
     #[arg(long)]
     corpus: Vec<PathBuf>,
+    /// Updates only objects of these kinds
+    #[arg(long, value_delimiter = ',')]
+    kinds: Vec<String>,
     /// How many updates go into one call of an applier
     #[arg(long, default_value_t = 125, value_parser = clap::value_parser!(u16).range(1..))]
     batch: u16,
@@ -49,13 +52,14 @@ fn applier(name: &str) -> Result<Applier, &'static str> {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let Arguments { folder, seed, probe, count, minor, server, with, corpus, batch, shrink } = Arguments::parse();
+    let Arguments { folder, seed, probe, count, minor, server, with, corpus, kinds, batch, shrink } = Arguments::parse();
     let campaign = Campaign {
         source: seed.map_or(Source::Probe, |seed| Source::Random { seed }),
         minor,
         server: server.unwrap_or(minor),
         appliers: if with.is_empty() { APPLIERS.to_vec() } else { with },
         corpus,
+        kinds,
         count: count.unwrap_or(if probe { usize::MAX } else { 10_000 }),
         batch_size: batch.into(),
         shrink,

@@ -1,8 +1,10 @@
 //! What seatrial says offline.
 
 use seatrial_model::apply::{self, Applier, Manifest, Settings};
-use seatrial_model::{Catalog, Cluster, Value};
+use seatrial_model::{Catalog, Cluster, Path, Value};
 use seatrial_plan::Plan;
+
+use crate::lab::Sent;
 
 /// The model of one minor and one applier.
 #[derive(Clone, Copy)]
@@ -13,11 +15,12 @@ pub struct Model {
 
 impl Model {
     /// Plans an update, or with no `old` a first install.
-    pub fn plan(self, old: Option<&Value>, new: &Value, state: &[Value]) -> Plan {
+    pub fn plan(self, old: Option<&Value>, sent: &Sent, state: &[Value]) -> Plan {
         let mut origins = 0..;
         let mut manifest = |object: &Value| Manifest::new(object.clone(), origins.next().unwrap_or(0));
-        let (old, new) = (old.map(&mut manifest).into_iter().collect(), vec![manifest(new)]);
+        let (old, new) = (old.map(&mut manifest).into_iter().collect(), vec![manifest(&sent.manifest)]);
         let mut update = seatrial_plan::Update::new(old, new, Settings::new(self.applier), self.catalog);
+        update.settings.release = sent.release.as_str().into();
         update.state = state.iter().map(manifest).collect();
         update.show_secrets = true;
         seatrial_plan::plan(update)
@@ -25,7 +28,13 @@ impl Model {
 
     /// Whether a manifest installs, as far as the model knows.
     pub fn installs(self, object: &Value) -> bool {
+        self.faults(object).is_empty()
+    }
+
+    /// The fields for which a first install is refused.
+    pub fn faults(self, object: &Value) -> Vec<Path> {
         let manifests = [Manifest::new(object.clone(), 0)];
-        !apply::apply(&mut Cluster::new(self.catalog), &[], &manifests, &Settings::new(self.applier)).failed()
+        let run = apply::apply(&mut Cluster::new(self.catalog), &[], &manifests, &Settings::new(self.applier));
+        run.attempts.into_iter().flat_map(|attempt| attempt.problems).map(|problem| problem.path).collect()
     }
 }

@@ -39,6 +39,9 @@ pub fn comparable(stored: &Value) -> Value {
             .flat_map(Value::items_mut)
             .for_each(|port| drop(port.remove("nodePort")));
     }
+    if stored["kind"].text() == "CertificateSigningRequest" {
+        drop_all(&mut object, "spec", "username uid groups extra");
+    }
     if stored["kind"].text() == "Job" && stored.has("spec") {
         if !stored["spec"]["manualSelector"].is_true() {
             drop_all(&mut object, "spec", "selector");

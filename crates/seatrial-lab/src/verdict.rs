@@ -17,7 +17,7 @@ pub enum Truth {
 
 pub struct Verdict {
     pub truth: Truth,
-    /// Whether a plan says that it could not check something. Such a plan is not judged.
+    /// Whether a plan says that it could not check something. It is then not wrong to miss a refusal.
     pub unknown: bool,
     /// The step that the model got wrong, and how.
     pub mistake: Option<(&'static str, String)>,
@@ -30,7 +30,7 @@ impl Verdict {
         let mut verdict = Verdict { truth: Truth::Rejected, unknown: false, mistake: None };
         for (step, sent) in [("old install", install)].into_iter().chain(fresh.iter().map(|sent| ("new install", sent)))
         {
-            let unknown = verdict.judge(step, &model.plan(None, &sent.manifest, &given), &run_of(sent));
+            let unknown = verdict.judge(step, &model.plan(None, sent, &given), &run_of(sent));
             verdict.unknown |= unknown && recording.update.is_none();
         }
         let Some(sent) = &recording.update else { return verdict };
@@ -38,7 +38,7 @@ impl Verdict {
         run.set("before", by_key(drifted.as_ref().unwrap_or(&install.stored)));
         // What others wrote is no divergence, so with drift there is no fresh state to hold the result against.
         if let Some(fresh) = fresh.as_ref().filter(|fresh| fresh.error.is_empty() && drifted.is_none()) {
-            let names = [fresh, sent].map(|one| one.manifest["metadata"]["name"].text());
+            let names = [fresh, sent].map(|one| one.manifest["metadata"]["name"].text().split('.').next().unwrap_or_default());
             let renamed = Value::from_json(&fresh.stored.to_json().replace(names[0], names[1])).unwrap_or_default();
             run.set("fresh", by_key(&renamed));
         }
@@ -47,7 +47,7 @@ impl Verdict {
             verdict.truth = if diverges { Truth::Diverges } else { Truth::Clean };
         }
         let state: Vec<Value> = given.iter().chain(drifted).cloned().collect();
-        verdict.unknown = verdict.judge("update", &model.plan(Some(&install.manifest), &sent.manifest, &state), &run);
+        verdict.unknown = verdict.judge("update", &model.plan(Some(&install.manifest), sent, &state), &run);
         verdict
     }
 
@@ -56,7 +56,7 @@ impl Verdict {
         let unknown = plan.findings.iter().any(|finding| finding.outcome == Outcome::Unknown);
         let report = report_of(plan);
         if let Err(fault) = score::check_verdict(run, &report, &[]).and_then(|()| score::check_results(run, &report))
-            && !unknown
+            && !(unknown && !run["error"].is_zero())
         {
             let said: Vec<_> = plan.findings.iter().map(|finding| finding.message.as_str()).collect();
             self.mistake.get_or_insert((step, format!("{fault}; the plan says {said:?}")));

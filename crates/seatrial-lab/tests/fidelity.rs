@@ -16,6 +16,7 @@ fn campaign(minor: u32, appliers: &[Applier], folder: &Path) -> Campaign {
         server: minor,
         appliers: appliers.to_vec(),
         corpus: Vec::new(),
+        kinds: Vec::new(),
         count: BATCH * appliers.len(),
         batch_size: BATCH,
         shrink: 0,

@@ -8,10 +8,11 @@ use seatrial_model::{Catalog, Schema, Value, object};
 
 use crate::tree::{put, read_yaml, sites};
 
-const SEEDS: [&str; 3] = [
+const SEEDS: [&str; 4] = [
     include_str!("../../seeds/workloads.yaml"),
     include_str!("../../seeds/network.yaml"),
     include_str!("../../seeds/cluster.yaml"),
+    include_str!("../../seeds/machinery.yaml"),
 ];
 
 /// The longest manifest, as JSON, that is taken from a folder.
@@ -52,8 +53,18 @@ impl Corpus {
                 values.entry(site.role).or_default().insert(site.value.to_json(), site.value.clone());
             }
         }
+        for (role, more) in read_yaml(include_str!("../../seeds/values.yaml"))?.iter().flat_map(Value::entries) {
+            values.entry(role.to_string()).or_default().extend(more.items().iter().map(|one| (one.to_json(), one.clone())));
+        }
         corpus.values = values.into_iter().map(|(role, distinct)| (role, distinct.into_values().collect())).collect();
         Ok(corpus)
+    }
+
+    /// Starts no update from a manifest of another kind, unless `kinds` is empty.
+    pub fn keep_kinds(&mut self, kinds: &[String]) {
+        for manifests in [&mut self.seeds, &mut self.found] {
+            manifests.retain(|manifest| kinds.is_empty() || kinds.iter().any(|kind| kind == manifest["kind"].text()));
+        }
     }
 
     pub fn schema(&self, object: &Value) -> &'static Schema {
@@ -64,7 +75,9 @@ impl Corpus {
     fn adapt(&self, original: &Value) -> Option<Value> {
         let kind = self.catalog.kind(original["apiVersion"].text(), original["kind"].text())?;
         let mut object = original.clone();
-        let mut metadata = object! {"name": "sample"};
+        let has_meaningful_name = matches!(kind.name.as_str(), "APIService" | "IPAddress");
+        let name = if has_meaningful_name { original["metadata"]["name"].text() } else { "sample" };
+        let mut metadata = object! {"name": name};
         for name in ["labels", "annotations", "finalizers", "ownerReferences"] {
             if let Some(value) = original["metadata"].get(name) {
                 metadata.set(name, value.clone());

@@ -12,6 +12,8 @@ use crate::update::Update;
 
 /// How many values are tried before a field is probed with one that the model takes to be invalid.
 const TRIES: usize = 100;
+/// How many edits of other fields are tried for each value.
+const REPAIRS: usize = 12;
 
 /// A field of a kind, reached through the first entry of each list.
 pub struct Target<'a> {
@@ -70,8 +72,14 @@ pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize)
     let mut chooser = Chooser::new(corpus, 0, number);
     let (mut chosen, path) = (None, &target.path);
     for attempt in 0..TRIES {
-        let seed = *chooser.pick(&target.seeds)?;
-        let Some((holder, new)) = with_field(&mut chooser, seed, path, attempt >= TRIES / 5) else { continue };
+        let (mut seed, is_hard) = ((*chooser.pick(&target.seeds)?).clone(), attempt >= TRIES / 5);
+        if is_hard {
+            shuffle_lists(&mut chooser, &mut seed, path);
+        }
+        let Some((holder, mut new)) = with_field(&mut chooser, &seed, path, is_hard) else { continue };
+        if is_hard {
+            new = repaired(&mut chooser, model, new, path);
+        }
         if path.find(&new).is_none_or(|value| value.is_null() || value.as_str() == Some("")) {
             continue;
         }
@@ -79,7 +87,7 @@ pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize)
         if is_valid || chosen.is_none() {
             let mut without = new.clone();
             put(&mut without, path, None);
-            let mut olds = [without, holder, seed.clone()].into_iter();
+            let mut olds = [without, holder, seed].into_iter();
             let Some(old) = olds.find(|old| *old != new && model.installs(old)) else { continue };
             let is_claim = old["kind"].text() == "PersistentVolumeClaim";
             chosen = Some(Update { drift: Vec::from_iter(is_claim.then(|| claim_status(&old, true))), old, new });
@@ -89,6 +97,44 @@ pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize)
         }
     }
     chosen
+}
+
+/// Puts another entry first in each list on the way to `path`.
+fn shuffle_lists(chooser: &mut Chooser<'_>, seed: &mut Value, path: &Path) {
+    for list in (1..path.0.len()).map(|length| Path(path.0[..length].to_vec())) {
+        if let Some(mut items) = list.find(seed).and_then(Value::as_list).map(<[Value]>::to_vec) {
+            chooser.rng.shuffle(&mut items);
+            put(seed, &list, Some(items.into()));
+        }
+    }
+}
+
+/// Many fields are valid only with, or without, another. This edits near each fault, and leaves the probed value alone.
+fn repaired(chooser: &mut Chooser<'_>, model: Model, mut object: Value, probed: &Path) -> Value {
+    let (schema, mut faults) = (chooser.corpus.schema(&object), model.faults(&object));
+    for _ in 0..REPAIRS {
+        let Some(fault) = chooser.pick(&faults) else { break };
+        let length = if chooser.chance(60) { fault.0.len().saturating_sub(1) } else { chooser.rng.usize(..=fault.0.len()) };
+        let above = Path(fault.0[..length].to_vec());
+        let (holder @ Schema::Object(fields), Some(present)) = (schema.at(&above), above.find(&object)) else { continue };
+        let is_likely = |field: &&Field| present.has(&field.name) || field.name == fault.last_field();
+        let any = chooser.chance(40);
+        let near: Vec<_> = fields.fields.iter().filter(|field| any || is_likely(field)).collect();
+        let Some(field) = chooser.pick(&near) else { continue };
+        let (path, mut edited) = (above.field(&field.name), object.clone());
+        if path == Path::of("metadata") || !is_editable(&path, &role_of(holder, &field.name, "")) {
+            continue;
+        }
+        let removes = present.has(&field.name) && chooser.rng.bool();
+        put(&mut edited, &path, (!removes).then(|| chooser.field(holder, field)));
+        if probed.find(&edited) == probed.find(&object) {
+            let left = model.faults(&edited);
+            if left.len() <= faults.len() && left != faults {
+                (object, faults) = (edited, left);
+            }
+        }
+    }
+    object
 }
 
 /// The seed with every struct and list on the way to `path`: before and after that field gets a value.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::run::{Request, Runner, addressed, mark};
 use super::sync::CrdPolicy;
-use super::{Fate, Manifest, Settings};
+use super::{Applier, Fate, Manifest, Settings};
 use crate::merge::{json, strategic};
 use crate::server::{Checks, Claim, Endpoint, Written};
 use crate::{Cause, ObjectId, Path, Problem, Value};
@@ -58,6 +58,9 @@ pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
         (rank(kind), kind)
     });
     let mut sendable = members.clone();
+    if settings.applier == Applier::Helm3 && !settings.sync.force && !first_install {
+        pass_over_lower_case_kinds(runner, &mut sendable);
+    }
     runner.read_all(&mut sendable);
     let adopted = adopt(runner, &mut sendable, &previous);
     if runner.gave_up() {
@@ -87,6 +90,28 @@ pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
             runner.cluster.delete(&id);
         }
     }
+}
+
+/// A kind in lower case finds the stored object, but not its entry in the previous release. So Helm 3 adopts it with
+/// an empty patch, and then deletes it as no longer declared.
+fn pass_over_lower_case_kinds(runner: &mut Runner<'_>, members: &mut Vec<usize>) {
+    members.retain(|index| {
+        let (mut manifest, attempt) = (runner.manifests[*index].object.clone(), &mut runner.run.attempts[*index]);
+        if attempt.id.kind.starts_with(char::is_uppercase) {
+            return true;
+        }
+        let is_meant = |(version, kind): &(&str, &str)| {
+            *version == manifest["apiVersion"].text() && kind.to_lowercase() == attempt.id.kind
+        };
+        let Some((_, kind)) = runner.cluster.catalog().served().find(is_meant) else { return true };
+        manifest.set("kind", kind);
+        let stored = runner.cluster.get(&runner.cluster.identify(&manifest, &runner.settings.namespace));
+        let is_adopted = stored.is_some_and(|stored| marked(stored.clone(), runner.settings) == *stored);
+        if is_adopted {
+            attempt.fate = Fate::Applied;
+        }
+        !is_adopted
+    });
 }
 
 /// Helm 3 leaves an installed CRD as it is; Helm 4 applies over it.

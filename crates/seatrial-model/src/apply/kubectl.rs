@@ -31,6 +31,8 @@ pub(super) fn patch(request: Request<'_>, checks: Checks) -> Written {
     let mut declared = remembered.clone();
     mark(&mut declared, "annotations", &[(LAST_APPLIED, &go_json(&remembered))]);
     let mut written = match record {
+        // kubectl is taken to be of its server's minor. Before 1.31 it sent the nulls of a new object.
+        None if endpoint.cluster().minor() < 31 => endpoint.write(&declared, None, checks),
         None => endpoint.write(&json::without_nulls(&declared), None, checks),
         Some(record) => {
             let stored = endpoint.read(&record.object);

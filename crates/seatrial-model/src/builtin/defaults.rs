@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::fields::facts;
 use super::formats::image;
-use super::kinds::{autoscaling_versions, service};
+use super::kinds::{autoscaling_versions, machine, service};
 use super::pod::resources;
 use super::rewrite::{assign, each_mut, rewrite};
 use crate::{Kind, Quantity, Value, object};
@@ -28,6 +28,10 @@ fn derive(type_name: &str, value: &mut Value, minor: u32) {
         "core.v1.Volume" if value.entries().all(|(field, _)| field == "name") => value.set("emptyDir", object! {}),
         "core.v1.ServiceSpec" => service_spec(value),
         "core.v1.ServicePort" if value["targetPort"].is_zero() => value.set("targetPort", value["port"].clone()),
+        "core.v1.NodeSpec" => machine::settle_pod_ranges(value),
+        "core.v1.Taint" => whole_seconds(value, &["timeAdded"]),
+        "core.v1.Event" => whole_seconds(value, &["firstTimestamp", "lastTimestamp"]),
+        "events.v1.Event" => whole_seconds(value, &["deprecatedFirstTimestamp", "deprecatedLastTimestamp"]),
         "core.v1.Secret" => string_data(value),
         "core.v1.Namespace" if value["metadata"].has("name") => {
             let name = value["metadata"]["name"].clone();
@@ -81,6 +85,14 @@ fn round_up(value: &mut Value, field: &str) {
         };
         let rounded = value[field].entries().map(|(name, amount)| (name.clone(), round(amount)));
         value.set(field, rounded.collect::<Value>());
+    }
+}
+
+fn whole_seconds(value: &mut Value, fields: &[&str]) {
+    for field in fields {
+        if let Some((seconds, rest)) = value[*field].text().split_once('.') {
+            value.set(field, format!("{seconds}{}", rest.trim_start_matches(|c: char| c.is_ascii_digit())));
+        }
     }
 }
 

@@ -45,6 +45,11 @@ fn drop_from(type_name: &str, value: &mut Value, minor: u32) {
         "core.v1.Container" if value["lifecycle"].has("stopSignal") && value["lifecycle"].entries().count() == 1 => {
             value.remove("lifecycle");
         }
+        "resource.v1.Device" => {
+            for (name, _) in value["capacity"].clone().entries().filter(|(_, amount)| amount.has("requestPolicy")) {
+                value.entry("capacity").entry(name).remove("requestPolicy");
+            }
+        }
         "core.v1.PodSpec" => {
             drop_image_volumes(value);
             if minor >= 34 {

@@ -16,6 +16,7 @@ const FIXED: &[(&str, &str)] = &[
     ("IngressClass", "spec.controller"),
     ("Job", "spec.selector spec.completionMode spec.podFailurePolicy spec.backoffLimitPerIndex"),
     ("Job", "spec.managedBy spec.successPolicy"),
+    ("Node", "spec.externalID"),
     ("PersistentVolume", "spec.volumeMode"),
     ("PriorityClass", "value preemptionPolicy"),
     ("ReplicaSet", "spec.selector"),

@@ -26,6 +26,7 @@ pub(super) fn check(object: &Node<'_>, stored: Option<&Value>) {
     // Elsewhere a finalizer without a domain earns only a warning.
     let is_strict = matches!(group, "" | "apps" | "batch" | "autoscaling")
         || STRICT_GROUPS.iter().any(|name| group.strip_suffix(".k8s.io") == Some(name));
+    let is_strict = if object["kind"].text() == "Event" { !group.is_empty() && stored.is_none() } else { is_strict };
     for finalizer in metadata.each("finalizers") {
         finalizer.is(if is_strict { formats::FINALIZER } else { formats::LABEL_KEY });
     }

@@ -4,6 +4,7 @@
 
 mod defaults;
 mod empties;
+mod expression;
 mod fields;
 pub(crate) mod formats;
 mod gates;

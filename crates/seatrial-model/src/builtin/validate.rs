@@ -3,7 +3,6 @@
 use super::fields::{Constraint, Facts, facts};
 use super::node::{Node, Write};
 use super::{kinds, pod};
-use crate::cel::{CompileError, Expression};
 use crate::{Quantity, Schema, Value};
 
 const NANOS: i128 = 1_000_000_000;
@@ -90,7 +89,7 @@ fn check(node: &Node<'_>, constraint: &Constraint, schema: &Schema, write: &Writ
             if write.stored.and_then(|stored| node.path().find(stored)) == Some(node.value) {
                 return;
             }
-            if let Err(CompileError::Invalid(reason)) = Expression::compile(node.text()) {
+            if let Some(reason) = super::expression::fault(node.text()) {
                 node.invalid(format!("is not valid CEL: {reason}"));
             } else {
                 node.unchecked("The server checks the types in this CEL expression.", super::DRY_RUN);

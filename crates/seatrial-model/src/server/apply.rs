@@ -18,6 +18,12 @@ pub(crate) struct Claim<'a> {
 /// The server's name for whoever wrote an object that has no recorded owners.
 const FIRST_WRITER: &str = "before-first-apply";
 
+/// The server keeps no entry without fields, so an apply of nothing but a name leaves the object with no record.
+fn tracked(mut owners: Owners) -> Ownership {
+    owners.0.retain(|owner| !owner.fields.is_empty());
+    if owners.0.is_empty() { Ownership::Unrecorded } else { Ownership::Tracked(owners) }
+}
+
 impl Endpoint<'_> {
     pub fn apply(self, manifest: &Value, record: Option<&Record>, claim: Claim<'_>) -> Written {
         let schema = self.schema();
@@ -78,16 +84,14 @@ impl Endpoint<'_> {
         if let Endpoint::Custom(_, definition, _) = self {
             written.problems.splice(..0, definition.applied_nulls(&merged));
         }
-        owners.0.retain(|owner| !owner.fields.is_empty());
         owners.0.push(Owner::new(claim.manager, true, manifest, claimed));
-        written.record.ownership = Ownership::Tracked(owners);
+        written.record.ownership = tracked(owners);
         written
     }
 
     /// Records that `manager` applied `manifest` to an object that was dumped without its owners.
     pub fn assume_applied(self, record: &mut Record, manifest: &Value, manager: &str) {
-        record.ownership =
-            Ownership::Tracked(Owners(vec![Owner::new(manager, true, manifest, self.fields_of(manifest))]));
+        record.ownership = tracked(Owners(vec![Owner::new(manager, true, manifest, self.fields_of(manifest))]));
     }
 
     /// The fields that one manager owns, without those that only lead to them.

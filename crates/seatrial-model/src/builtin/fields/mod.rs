@@ -28,12 +28,13 @@ use rustc_hash::FxHashMap;
 use super::formats::Format;
 use crate::Value;
 
-const TABLES: [&str; 5] = [
+const TABLES: [&str; 6] = [
     include_str!("pod.txt"),
     include_str!("storage.txt"),
     include_str!("workloads.txt"),
     include_str!("network.txt"),
     include_str!("cluster.txt"),
+    include_str!("machinery.txt"),
 ];
 
 #[derive(Clone)]

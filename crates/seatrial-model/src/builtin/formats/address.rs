@@ -59,6 +59,17 @@ impl Network {
     }
 }
 
+/// Whether a range is written as the server would write it, with no bit set beyond its prefix.
+pub fn is_exact_range(text: &str) -> bool {
+    Network::parse(text).is_some_and(|Network { address, host_bits }| {
+        let (width, zeros) = match address {
+            IpAddr::V4(v4) => (32_u8, v4.to_bits().trailing_zeros()),
+            IpAddr::V6(v6) => (128, v6.to_bits().trailing_zeros()),
+        };
+        zeros >= host_bits.into() && text == format!("{address}/{}", width.saturating_sub(host_bits))
+    })
+}
+
 pub fn is_webhook_url(text: &str) -> bool {
     let has_user = text.split('/').nth(2).is_some_and(|authority| authority.contains('@'));
     Url::parse(text).is_some_and(|url| url.scheme == "https" && !url.host.is_empty())

@@ -78,6 +78,13 @@ formats! {
     QUOTA_RESOURCE "quota-resource": names::is_quota_resource, "a resource that a quota can count, or a name with a domain";
     UNRESERVED "unreserved": names::is_unreserved, "outside kubernetes.io and k8s.io";
     WINDOWS_USER "windows-user": names::is_windows_user, "a Windows user name, with an optional domain";
+    ATTRIBUTE_NAME "attribute-name": names::is_attribute_name, "an identifier, after an optional domain and '/'";
+    FULL_ATTRIBUTE_NAME "full-attribute-name": |text| text.contains('/') && names::is_attribute_name(text),
+        "a domain and an identifier, such as example.com/model";
+    POOL_NAME "pool-name": |text| text.split('/').all(is_dns_name), "lower-case names, joined by '/'";
+    SEMANTIC_VERSION "semantic-version": |text| semver::Version::parse(text).is_ok(), "a version such as 1.2.3";
+    SIGNER_NAME "signer-name": names::is_signer_name, "a domain and a name, such as example.com/signer";
+    KEY_USAGE "key-usage": names::is_key_usage, "a key usage, such as client auth";
     ISCSI_NAME "iscsi-name": is_iscsi_name, "an iSCSI name that starts with iqn, eui or naa";
 
     NOT_EMPTY "not-empty": |text| !text.is_empty(), "filled in";
@@ -103,6 +110,7 @@ formats! {
     NOT_IP "not-ip": |text| address::ip(text).is_none(), "a name, not an IP address";
     ENDPOINT_IP "endpoint-ip": address::is_endpoint, "an IP address that is not loopback, link-local or unspecified";
     CIDR "cidr": |text| address::Network::parse(text).is_some(), "an address range such as 10.0.0.0/8";
+    EXACT_CIDR "exact-cidr": address::is_exact_range, "an address range in its shortest form, such as 10.0.0.0/8";
     PADDED_CIDR "padded-cidr": |text| (CIDR.accepts)(text.trim()), CIDR.expected;
     HOST_PORTS "host-ports": |text| text.split(',').all(|pair| pair.matches(':').count() == 1 || pair.contains("]:")),
         "host:port pairs, joined by commas";

@@ -122,3 +122,25 @@ pub fn is_quota_resource(name: &str) -> bool {
             || matches!(bare, "cpu" | "memory" | "ephemeral-storage")
             || (bare.starts_with("hugepages-") && !name.starts_with("limits.")))
 }
+
+/// The server does not look at a name with several slashes.
+pub fn is_attribute_name(text: &str) -> bool {
+    let is_id = |id: &str| id.len() <= 32 && is_made_of(id, "_") && !id.starts_with(char::is_numeric);
+    match text.split_once('/') {
+        Some((domain, id)) => id.contains('/') || domain.len() <= 63 && is_dns_name(&domain.to_lowercase()) && is_id(id),
+        None => is_id(text),
+    }
+}
+
+pub fn is_signer_name(text: &str) -> bool {
+    let is_domain = |domain: &str| domain.contains('.') && domain.split('.').all(is_dns_label);
+    text != "kubernetes.io/legacy-unknown"
+        && text.split_once('/').is_some_and(|(domain, name)| is_domain(domain) && name.split('.').all(is_dns_name))
+}
+
+pub fn is_key_usage(text: &str) -> bool {
+    const USAGES: &str = "any,cert sign,client auth,code signing,content commitment,crl sign,data encipherment,\
+        decipher only,digital signature,email protection,encipher only,ipsec end system,ipsec tunnel,ipsec user,\
+        key agreement,key encipherment,microsoft sgc,netscape sgc,ocsp signing,s/mime,server auth,signing,timestamping";
+    USAGES.split(',').any(|usage| usage == text)
+}

@@ -7,10 +7,14 @@ pub(super) mod autoscaling_versions;
 mod bare_pod;
 mod bare_pod_admission;
 mod batch;
+mod certificate;
 mod claim;
 mod config;
+mod devices;
+mod event;
 mod extension;
 mod limits;
+pub(super) mod machine;
 mod networking;
 pub(crate) mod pod_security;
 pub(crate) mod quota;
@@ -24,10 +28,6 @@ use super::rewrite::{append, assign, each_mut, lists};
 use crate::{Value, object};
 
 pub(super) type Check = fn(&Node<'_>, &Write<'_>);
-
-/// Kinds that controllers write and releases seldom hold. Only their types, allowed values and fixed fields are checked.
-const PARTLY_MODELLED: &str = "CSINode CertificateSigningRequest DeviceClass Event IPAddress Node ResourceClaim \
-                               ResourceClaimTemplate ResourceSlice ServiceCIDR VolumeAttachment";
 
 /// What the default admission plugins and the kind's own strategy change before validation.
 pub(super) fn prepare(object: &mut Value, write: &Write<'_>) {
@@ -49,11 +49,7 @@ pub(super) fn prepare(object: &mut Value, write: &Write<'_>) {
                 *secret = secret.get("name").map_or(object! {}, |name| object! {"name": name.clone()});
             }
         }
-        kind if PARTLY_MODELLED.split(' ').any(|partly| partly == kind) && write.stored != Some(object) => {
-            write
-                .root(object)
-                .unchecked(format!("The model has only part of the validation of {kind}."), super::DRY_RUN);
-        }
+        "CertificateSigningRequest" => certificate::prepare(object, write),
         _ => {}
     }
 }
@@ -120,6 +116,19 @@ pub(super) fn check_for(type_name: &str) -> Option<Check> {
             actions.invalid_if(lists(&actions, "Deny") && lists(&actions, "Warn"), "may not hold both Deny and Warn");
         },
         "apiregistration.v1.APIService" => extension::check_api_service,
+        "core.v1.NodeSpec" => machine::check_node,
+        "storage.v1.CSINodeSpec" => machine::check_drivers,
+        "storage.v1.VolumeAttachmentSource" => storage::check_inline_volume,
+        "core.v1.Event" => event::check_legacy,
+        "events.v1.Event" => event::check,
+        "certificates.v1.CertificateSigningRequestSpec" => certificate::check,
+        "networking.v1.ServiceCIDRSpec" => networking::check_service_ranges,
+        "resource.v1.DeviceClaim" => devices::check_claim,
+        "resource.v1.ExactDeviceRequest" | "resource.v1.DeviceSubRequest" => devices::check_request,
+        "resource.v1.OpaqueDeviceConfiguration" => devices::check_parameters,
+        "resource.v1.ResourceClaimTemplateSpec" => super::pod::volume::check_claim_template,
+        "resource.v1.ResourceSliceSpec" => devices::check_slice,
+        "resource.v1.Device" => devices::check_device,
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 use crate::Value;
 use crate::builtin::formats::address::{self, Network};
 use crate::builtin::formats::{self, names};
+use crate::builtin::immutable::unchanged;
 use crate::builtin::node::{Node, Write};
 
 const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
@@ -71,5 +72,20 @@ pub(super) fn check_endpoint_slice(slice: &Node<'_>, _: &Write<'_>) {
             };
             listed.invalid_if(!valid, "is not of the slice's addressType");
         }
+    }
+}
+
+pub(super) fn check_one_range_per_family(ranges: &Node<'_>) {
+    let sixes = ranges.items().iter().filter(|range| range.text().contains(':')).count();
+    ranges.invalid_if(sixes > 1 || ranges.items().len() - sixes > 1, "may hold one range of each IP family");
+}
+
+/// A ServiceCIDR may gain a second family, and not change otherwise.
+pub(super) fn check_service_ranges(spec: &Node<'_>, write: &Write<'_>) {
+    let ranges = spec.field("cidrs");
+    check_one_range_per_family(&ranges);
+    let old = write.stored.map(|stored| &stored["spec"]["cidrs"]);
+    if let Some(old) = old.filter(|old| !ranges.items().starts_with(old.items())) {
+        unchanged(&ranges, old, write, "once the ServiceCIDR exists");
     }
 }

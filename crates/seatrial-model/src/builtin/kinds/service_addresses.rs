@@ -3,10 +3,11 @@
 use super::service::{has_address, has_node_ports, is_headless};
 use crate::builtin::formats::address::{self, Network};
 use crate::builtin::node::{Node, Write};
-use crate::builtin::rewrite::assign;
+use crate::builtin::rewrite::{append, assign};
 use crate::{Cause, ObjectId, Value};
 
 const NEEDS_STATE: &str = "Plan against the cluster, or pass its Services and ServiceCIDRs with --state.";
+const ONLY_SINGLE_STACK: &str = "can lose its second entry only with ipFamilyPolicy SingleStack";
 
 /// Keeps the addresses that an update leaves out, and makes the fields that describe them agree.
 pub(super) fn settle(spec: &mut Value, old: Option<&Value>) {
@@ -35,6 +36,7 @@ pub(super) fn settle(spec: &mut Value, old: Option<&Value>) {
             assign(spec, field, old[field].items().iter().take(1).cloned().collect());
         }
     }
+    complete_families(spec, old);
 }
 
 fn is_single_stack(spec: &Value) -> bool {
@@ -44,6 +46,23 @@ fn is_single_stack(spec: &Value) -> bool {
 /// A headless Service without a selector may have any family, whatever the cluster offers.
 fn needs_no_range(spec: &Value) -> bool {
     is_headless(spec) && !spec.has("selector")
+}
+
+/// One that needs no range is given both, even if it names none.
+fn has_two_families(spec: &Value) -> bool {
+    spec["ipFamilies"].items().len() > 1 || needs_no_range(spec) && !is_single_stack(spec)
+}
+
+/// The server adds the other family where no range has to offer it.
+fn complete_families(spec: &mut Value, old: &Value) {
+    if let [only] = spec["ipFamilies"].items()
+        && needs_no_range(spec)
+        && !is_single_stack(spec)
+        && !has_two_families(old)
+    {
+        let other = if only.text() == "IPv4" { "IPv6" } else { "IPv4" };
+        append(spec, "ipFamilies", other.into());
+    }
 }
 
 pub(super) fn check(spec: &Node<'_>, write: &Write<'_>) {
@@ -96,6 +115,9 @@ fn check_update(spec: &Node<'_>, old: &Value, write: &Write<'_>) {
         }
     }
     if is_headless(spec) || is_headless(old) {
+        if has_two_families(old) && spec["ipFamilies"].items().len() == 1 && !is_single_stack(spec) {
+            spec.field("ipFamilies").refuse(Cause::Immutable, ONLY_SINGLE_STACK);
+        }
         return;
     }
     for field in ["clusterIPs", "ipFamilies"] {
@@ -105,8 +127,7 @@ fn check_update(spec: &Node<'_>, old: &Value, write: &Write<'_>) {
             }
         }
         if spec[field].items().len() < old[field].items().len() && !is_single_stack(spec) {
-            spec.field(field)
-                .refuse(Cause::Immutable, "can lose its second entry only with ipFamilyPolicy SingleStack");
+            spec.field(field).refuse(Cause::Immutable, ONLY_SINGLE_STACK);
         }
     }
     // Offline the first family is the cluster's own, taken to be IPv4.

@@ -46,10 +46,7 @@ pub(super) fn check_volume(volume: &Node<'_>, write: &Write<'_>) {
         spec.has("hostPath") && spec["hostPath"]["path"].text().split('/').all(|part| matches!(part, "" | "."));
     let policy = spec.field("persistentVolumeReclaimPolicy");
     policy.invalid_if(is_root && policy.text() == "Recycle", "may not be Recycle for the host's root");
-    for (_, secret) in spec.field("csi").members().filter(|(name, _)| name.ends_with("SecretRef")) {
-        secret.field("name").required().is(formats::DNS_NAME);
-        secret.field("namespace").required().is(formats::DNS_LABEL);
-    }
+    check_driver_secrets(&spec);
     for source in ["cinder", "storageos", "iscsi"].iter().map(|source| spec.field(source)) {
         if let Some(secret) = source.field("secretRef").present() {
             secret.field("name").required();
@@ -59,6 +56,27 @@ pub(super) fn check_volume(volume: &Node<'_>, write: &Write<'_>) {
     if let Some(stored) = write.stored {
         check_volume_update(&spec, &stored["spec"], write);
     }
+}
+
+fn check_driver_secrets(spec: &Node<'_>) {
+    for (_, secret) in spec.field("csi").members().filter(|(name, _)| name.ends_with("SecretRef")) {
+        secret.field("name").required().is(formats::DNS_NAME);
+        secret.field("namespace").required().is(formats::DNS_LABEL);
+    }
+}
+
+/// The volume in a VolumeAttachment is a CSI source, with none of what binds a volume to a claim.
+pub(super) fn check_inline_volume(source: &Node<'_>, _: &Write<'_>) {
+    let Some(spec) = source.field("inlineVolumeSpec").present() else { return };
+    spec.field("csi").required();
+    check_source(&spec, &SETTINGS, "");
+    check_access_modes(&spec);
+    check_driver_secrets(&spec);
+    for field in ["capacity", "claimRef", "nodeAffinity", "storageClassName"] {
+        spec.field(field).forbidden_if(true, "in an inline volume");
+    }
+    spec.field("persistentVolumeReclaimPolicy").among(&["Retain"]);
+    spec.field("volumeMode").among(&["Filesystem"]);
 }
 
 fn check_volume_update(spec: &Node<'_>, old: &Value, write: &Write<'_>) {

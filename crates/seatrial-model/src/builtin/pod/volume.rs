@@ -68,10 +68,10 @@ pub(super) fn check_downward_file(file: &Node<'_>, _: &Write<'_>) {
     file.field("resourceFieldRef.containerName").required_if(file.has("resourceFieldRef"), "in a volume");
 }
 
-pub(super) fn check_claim_template(template: &Node<'_>, _: &Write<'_>) {
+pub(in crate::builtin) fn check_claim_template(template: &Node<'_>, _: &Write<'_>) {
     let metadata = template.field("metadata");
     metadata::check_labels_and_annotations(&metadata);
     for (name, field) in metadata.members() {
-        field.forbidden_if(!matches!(name, "labels" | "annotations"), "in the template of an ephemeral volume");
+        field.forbidden_if(!matches!(name, "labels" | "annotations"), "in the template of a claim");
     }
 }

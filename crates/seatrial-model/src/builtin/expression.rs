@@ -1,0 +1,42 @@
+//! CEL in admission policies, webhooks and device selectors.
+
+use crate::cel::{CompileError, Expression};
+
+const VARIABLES: &str = "object oldObject request params namespaceObject variables authorizer device";
+const TYPES_AND_LIBRARIES: &str = "bool int uint double string bytes list map null_type type optional_type google net \
+                                   kubernetes optional sets lists strings format ip cidr";
+
+/// What is surely wrong with an expression, whatever the types of its variables.
+pub(super) fn fault(source: &str) -> Option<String> {
+    // These bring functions that only a server has.
+    if source.contains("authorizer") || source.contains("cel.bind") {
+        return None;
+    }
+    match Expression::compile(source) {
+        Ok(expression) => {
+            let is_known = |name: &&str| VARIABLES.split(' ').chain(TYPES_AND_LIBRARIES.split(' ')).any(|it| it == *name);
+            expression.free_names().into_iter().find(|name| !is_known(name)).map(|name| format!("there is no variable `{name}`"))
+        }
+        Err(CompileError::Invalid(reason)) => Some(reason),
+        Err(CompileError::TooLarge) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_no_server_knows_is_a_fault() {
+        for sound in [
+            "object.spec.containers.all(c, c.image.startsWith(params.data.registry))",
+            "authorizer.group('').resource('pods').check('create').allowed()",
+            "cel.bind(gpu, device.attributes['gpu.example.com'], gpu.model == 'a')",
+            "device.capacity['gpu.example.com'].memory.compareTo(quantity('1Gi')) >= 0",
+            "sets.contains(request.userInfo.groups, ['a']) && type(object.spec.port) == int",
+        ] {
+            assert_eq!(fault(sound), None, "{sound}");
+        }
+        assert_eq!(fault("self.spec.replicas < 5").as_deref(), Some("there is no variable `self`"));
+    }
+}

@@ -1,0 +1,26 @@
+//! Certificate signing requests.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use crate::Value;
+use crate::builtin::DRY_RUN;
+use crate::builtin::node::{Node, Write};
+
+/// The server writes who asked, and ignores every later edit of the spec.
+pub(super) fn prepare(request: &mut Value, write: &Write<'_>) {
+    match write.stored {
+        Some(stored) => request.set("spec", stored["spec"].clone()),
+        None => ["username", "uid", "groups", "extra"].iter().for_each(|name| drop(request.entry("spec").remove(name))),
+    }
+}
+
+pub(super) fn check(spec: &Node<'_>, write: &Write<'_>) {
+    let request = spec.field("request");
+    let pem = BASE64_STANDARD.decode(request.text()).unwrap_or_default();
+    if !String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE REQUEST-----") {
+        request.invalid("must be a certificate request in PEM form");
+    } else if write.stored.is_none() {
+        request.unchecked("The server checks this request's subject and signature.", DRY_RUN);
+    }
+}

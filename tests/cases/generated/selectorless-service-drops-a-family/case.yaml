@@ -1,0 +1,1 @@
+title: A headless Service without a selector names one of its two IP families

@@ -1,0 +1,2 @@
+title: A ConfigMap's kind is rewritten in lower case
+harm: [helm3]

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: configmap
+metadata: {name: settings}
+data: {level: debug}
