@@ -49,7 +49,7 @@ pub(crate) fn annotate(changes: &mut [Change<'_>], cluster: &Cluster) {
         let pruned =
             installed.map(|installed| installed.pruned(manifest)).unwrap_or_default().into_iter().filter(is_meant);
         change.pruned = pruned.map(|path| by_keys(&path, manifest, &change.schema)).collect();
-        if installed.is_some() {
+        if installed.is_some() || change.id.is("resource.k8s.io", "DeviceClass") {
             change.stray_nulls = one_sided_nulls(&change.after, &change.fresh, &Trail::Root);
             change.stray_nulls.retain(|path| !path.is_under("status"));
         }

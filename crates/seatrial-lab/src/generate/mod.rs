@@ -7,7 +7,7 @@ mod values;
 
 pub use corpus::Corpus;
 use mutate::mutate;
-use seatrial_model::{Value, object};
+use seatrial_model::{Value, object, split_api_version};
 use values::Chooser;
 
 use crate::predict::Model;
@@ -38,7 +38,9 @@ fn random_update(chooser: &mut Chooser<'_>, model: Model) -> Option<Update> {
     let rounds = chooser.rng.usize(1..=3);
     let new = match chooser.rng.u32(..100) {
         0..8 => {
-            let kin: Vec<_> = seeds.iter().chain(found).filter(|other| other["kind"] == old["kind"]).collect();
+            let group = |object: &Value| split_api_version(object["apiVersion"].text()).0.to_owned();
+            let is_kin = |other: &&Value| other["kind"] == old["kind"] && group(other) == group(&old);
+            let kin: Vec<_> = seeds.iter().chain(found).filter(is_kin).collect();
             (*chooser.pick(&kin)?).clone()
         }
         8..20 if old != *start => start.clone(),

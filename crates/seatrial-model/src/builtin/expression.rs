@@ -4,7 +4,7 @@ use crate::cel::{CompileError, Expression};
 
 const VARIABLES: &str = "object oldObject request params namespaceObject variables authorizer device";
 const TYPES_AND_LIBRARIES: &str = "bool int uint double string bytes list map null_type type optional_type google net \
-                                   kubernetes optional sets lists strings format ip cidr";
+                                   kubernetes optional sets lists strings format ip";
 
 /// What is surely wrong with an expression, whatever the types of its variables.
 pub(super) fn fault(source: &str) -> Option<String> {

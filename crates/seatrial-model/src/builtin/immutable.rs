@@ -1,7 +1,8 @@
 //! Fields that an update may not change.
 
 use super::node::{Node, Write};
-use crate::{Cause, Schema, Value};
+use crate::compare::one_sided_nulls;
+use crate::{Cause, Schema, Trail, Value};
 
 /// By kind, the fields that never change. Those that may change in some states are with the code for their kind.
 const FIXED: &[(&str, &str)] = &[
@@ -61,7 +62,8 @@ fn report(new: &Node<'_>, old: &Value, schema: &Schema, when: &str) {
     if matches!(schema, Schema::Any) && new.value != old {
         return refuse(new, "be changed");
     }
-    if schema.same_meaning(new, old) {
+    // A null that survives decoding is in raw JSON, which the server compares as text.
+    if schema.same_meaning(new, old) && one_sided_nulls(new, old, &Trail::Root).is_empty() {
         return;
     }
     let is_plain_map = matches!(schema, Schema::Object(object) if object.others.is_some());

@@ -6,7 +6,7 @@ mod url;
 use std::net::Ipv6Addr;
 
 use crate::builtin::formats::address;
-pub(crate) use time::{date, duration, is_go_duration};
+pub(crate) use time::{date, duration, is_date_time, is_go_duration};
 pub(crate) use url::Url;
 
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
@@ -55,7 +55,7 @@ fn verdict(format: &str, text: &str) -> Option<bool> {
         "byte" => matches(r"^([A-Za-z\d+/]{4})*[A-Za-z\d+/]{2}(==|[A-Za-z\d+/]=|[A-Za-z\d+/]{2})$", text),
         "date" => date(text).is_some(),
         "duration" => duration(text).is_some(),
-        "datetime" => time::is_date_time(text),
+        "datetime" => is_date_time(text),
         _ => return None,
     })
 }

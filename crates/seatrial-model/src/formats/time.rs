@@ -9,7 +9,7 @@ pub(crate) fn date(text: &str) -> Option<DateTime<FixedOffset>> {
     Some(day.and_hms_opt(0, 0, 0)?.and_utc().fixed_offset())
 }
 
-pub(super) fn is_date_time(text: &str) -> bool {
+pub(crate) fn is_date_time(text: &str) -> bool {
     let mut parts = text.split(['T', 't']);
     parts.next().and_then(date).is_some()
         && matches(r"^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?([zZ]|[+-]\d\d:\d\d)$", parts.next().unwrap_or(""))

@@ -34,6 +34,9 @@ impl Decoded {
             None
         };
         match (schema, value) {
+            (Schema::Time, Value::Str(text)) if !crate::formats::is_date_time(text) => {
+                refuse("is not a time such as 2024-05-06T07:08:09Z".into())
+            }
             (Schema::Any, _)
             | (Schema::Bool, Value::Bool(_))
             | (Schema::Str | Schema::Time | Schema::IntOrString, Value::Str(_))

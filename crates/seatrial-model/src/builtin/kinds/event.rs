@@ -1,14 +1,17 @@
 //! Events. `events.k8s.io` is strict, while `v1` still takes what old clients send.
 
-use crate::builtin::formats;
+use crate::ObjectId;
+use crate::builtin::{DRY_RUN, formats};
 use crate::builtin::immutable::unchanged;
 use crate::builtin::node::{Node, Write};
 
-pub(super) fn check_legacy(event: &Node<'_>, _: &Write<'_>) {
+pub(super) fn check_legacy(event: &Node<'_>, write: &Write<'_>) {
+    note_twin(event, "events.k8s.io", write);
     check_report(event, ["involvedObject", "reportingComponent", "message"]);
 }
 
 pub(super) fn check(event: &Node<'_>, write: &Write<'_>) {
+    note_twin(event, "", write);
     check_report(event, ["regarding", "reportingController", "note"]);
     let Some(stored) = write.stored else {
         event.field("eventTime").required();
@@ -22,6 +25,14 @@ pub(super) fn check(event: &Node<'_>, write: &Write<'_>) {
         if !matches!(name.as_str(), "metadata" | "series") {
             unchanged(&event.key(name), &stored[name], write, "once the Event exists");
         }
+    }
+}
+
+/// The two groups share their storage, while the model keeps them apart.
+fn note_twin(event: &Node<'_>, other_group: &str, write: &Write<'_>) {
+    let own = ObjectId::of(event);
+    if write.cluster.get(&ObjectId::new(other_group, "Event", &own.namespace, &own.name)).is_some() {
+        event.unchecked("An Event of this name is stored under the other API group, and is the same object.", DRY_RUN);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smol_str::format_smolstr;
 
-use super::{DIRECTIVE, ORDER, RETAIN, WITHOUT, go_sort, key_of, ranks, require_keys};
+use super::{DIRECTIVE, ORDER, RETAIN, WITHOUT, go_sort, key_of, ranks, require_keys, type_of};
 use crate::schema::ListSchema;
 use crate::{Cause, Map, Problem, Schema, Text, Trail, Value, object};
 
@@ -43,12 +43,10 @@ impl Pass {
             }
             let (here, field) = (at.field(name), schema.field(name));
             let retain_inside = field.is_some_and(|field| field.retains_keys);
-            // Helm finds a Go field whatever the case of its name.
-            let declared = schema.declared(name).or_else(|| {
-                let Schema::Object(object) = schema else { return None };
-                object.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).map(|field| &field.schema)
-            });
-            match (old, new, declared) {
+            match (old, new, type_of(schema, name)) {
+                (Some(Value::List(_)), Value::List(_), Some(Schema::List(_))) if is_open_map(schema) => {
+                    return Err(Problem::new(Cause::BadPatch, here.path(), "is a list in a map, which cannot be patched"));
+                }
                 (Some(Value::Map(_)), Value::Map(_), None) | (Some(Value::List(_)), Value::List(_), None) => {
                     return Err(Problem::new(
                         Cause::BadPatch,
@@ -129,6 +127,10 @@ impl Pass {
         ];
         Ok(parts.into_iter().filter(|(_, list)| !list.is_empty()).map(|(name, list)| (name, list.into())).collect())
     }
+}
+
+fn is_open_map(schema: &Schema) -> bool {
+    matches!(schema, Schema::Object(object) if object.others.is_some())
 }
 
 /// Matches the entries of two lists by key. Entries that share a key are matched in the order that Go's sort leaves.

@@ -36,6 +36,14 @@ pub(crate) fn apply(stored: &Value, patch: &Value, schema: &Schema) -> Result<Va
     patch::Target::Object.merge(stored, patch, schema, &Trail::Root)
 }
 
+/// The type of a field, which Helm and the server find whatever the case of its name.
+fn type_of<'a>(holder: &'a Schema, name: &str) -> Option<&'a Schema> {
+    holder.declared(name).or_else(|| {
+        let Schema::Object(object) = holder else { return None };
+        object.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name)).map(|field| &field.schema)
+    })
+}
+
 /// What identifies a list entry: its merge key's value, or the scalar itself.
 fn key_of<'a>(entry: &'a Value, merge_key: Option<&Text>) -> &'a Value {
     merge_key.map_or(entry, |name| &entry[name])

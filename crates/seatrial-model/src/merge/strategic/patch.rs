@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{DIRECTIVE, ORDER, RETAIN, WITHOUT, is_deletion, key_of, ranks, require_keys};
+use super::{DIRECTIVE, ORDER, RETAIN, WITHOUT, is_deletion, key_of, ranks, require_keys, type_of};
 use crate::merge::json::without_nulls;
 use crate::schema::ListSchema;
 use crate::{Cause, Problem, Schema, Text, Trail, Value, object};
@@ -38,7 +38,7 @@ impl Target {
                 ordered.push(name);
                 let stored = merged.get(name).and_then(Value::as_list);
                 if stored.is_some() || patch.has(name) {
-                    let list = schema.child(name).list();
+                    let list = type_of(schema, name).unwrap_or(&Schema::Any).list();
                     let entries = self.list(stored, patch[name].items(), Some(edit.items()), list, &at.field(name))?;
                     merged.insert(name, entries.into());
                 }
@@ -65,7 +65,7 @@ impl Target {
         name: &str,
         at: &Trail<'_>,
     ) -> Result<Option<Value>, Problem> {
-        let (schema, here) = (parent.child(name), at.field(name));
+        let (schema, here) = (type_of(parent, name).unwrap_or(&Schema::Any), at.field(name));
         Ok(match (stored, edit) {
             (_, Value::Null) if self == Target::Object => None,
             (Some(stored @ Value::Map(_)), Value::Map(_))

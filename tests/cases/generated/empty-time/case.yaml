@@ -1,0 +1,2 @@
+title: A taint's time becomes an empty string
+appliers: [kubectl]

@@ -1,0 +1,8 @@
+apiVersion: certificates.k8s.io/v1
+kind: CertificateSigningRequest
+metadata: {name: shop}
+spec:
+  signerName: example.com/signer
+  usages: [client auth]
+  extra: {team: [shop]}
+  request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlHT01FSUNBUUF3RHpFTk1Bc0dBMVVFQXd3RWMyaHZjREFxTUFVR0F5dGxjQU1oQUNGRWpjS2creFlhcEFwcQpaS2pYOHFiMnVRVW5EU2M2dUtiVFlBaXYrRnQ4b0FBd0JRWURLMlZ3QTBFQUcycG80dUR0OERIS3FpbXUrQm1BClNGb2Y5TEt4RU41bDIrdnoyN2RHNy9XTHllV2lvVXVOaUhQV1V4c1JlRzJGd1dJbWxLQnc3UzlWZVlLOGhSNnoKRFE9PQotLS0tLUVORCBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0K

@@ -1,0 +1,4 @@
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: worker}
+spec: {DRIVERS: [{name: disk.example.com, nodeID: worker}]}

@@ -1,0 +1,2 @@
+title: A claim with a null among its parameters is applied again
+appliers: [kubectl]

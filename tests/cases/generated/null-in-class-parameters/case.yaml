@@ -1,0 +1,2 @@
+title: A parameter of a DeviceClass becomes null
+appliers: [kubectl]

@@ -1,0 +1,8 @@
+apiVersion: resource.k8s.io/v1
+kind: ResourceSlice
+metadata: {name: worker}
+spec:
+  driver: gpu.example.com
+  nodeName: worker
+  pool: {name: worker, resourceSliceCount: 1}
+  devices: [{name: gpu-0, attributes: {socket: {int: 0}}, capacity: {memory: {}}}]
