@@ -214,6 +214,20 @@ spec:
   nodeSelector: {disk: ssd}
   containers: [{name: web, image: example/web:1.0}]
 ---
+apiVersion: v1
+kind: Pod
+metadata: {name: trainer}
+spec:
+  resourceClaims: [{name: gpu, resourceClaimName: gpu}]
+  initContainers:
+    - {name: format, image: example/format:1, volumeDevices: [{name: raw, devicePath: /dev/raw}]}
+  containers:
+    - name: train
+      image: example/train:1
+      resources: {claims: [{name: gpu}]}
+      volumeDevices: [{name: raw, devicePath: /dev/raw}]
+  volumes: [{name: raw, persistentVolumeClaim: {claimName: raw}}]
+---
 apiVersion: batch/v1
 kind: Job
 metadata: {name: migrate}
@@ -273,6 +287,25 @@ spec:
         spec:
           restartPolicy: Never
           containers: [{name: report, image: example/report:1, args: [--daily]}]
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: shards}
+spec:
+  schedule: "@hourly"
+  jobTemplate:
+    spec:
+      completionMode: Indexed
+      completions: 4
+      backoffLimitPerIndex: 1
+      template:
+        spec:
+          restartPolicy: Never
+          initContainers:
+            - {name: format, image: example/format:1, volumeDevices: [{name: raw, devicePath: /dev/raw}]}
+          containers:
+            - {name: shard, image: example/shard:1, volumeDevices: [{name: raw, devicePath: /dev/raw}]}
+          volumes: [{name: raw, persistentVolumeClaim: {claimName: raw}}]
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

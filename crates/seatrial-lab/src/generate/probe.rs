@@ -74,7 +74,7 @@ pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize)
     for attempt in 0..TRIES {
         let (mut seed, is_hard) = ((*chooser.pick(&target.seeds)?).clone(), attempt >= TRIES / 5);
         if is_hard {
-            shuffle_lists(&mut chooser, &mut seed, path);
+            vary(&mut chooser, &mut seed, path);
         }
         let Some((holder, mut new)) = with_field(&mut chooser, &seed, path, is_hard) else { continue };
         if is_hard {
@@ -99,12 +99,15 @@ pub fn update(corpus: &Corpus, model: Model, target: &Target<'_>, number: usize)
     chosen
 }
 
-/// Puts another entry first in each list on the way to `path`.
-fn shuffle_lists(chooser: &mut Chooser<'_>, seed: &mut Value, path: &Path) {
-    for list in (1..path.0.len()).map(|length| Path(path.0[..length].to_vec())) {
-        if let Some(mut items) = list.find(seed).and_then(Value::as_list).map(<[Value]>::to_vec) {
+/// On the way to `path`, puts another entry first in each list, and may borrow the pod spec of another kind.
+fn vary(chooser: &mut Chooser<'_>, seed: &mut Value, path: &Path) {
+    for above in (1..path.0.len()).map(|length| Path(path.0[..length].to_vec())) {
+        if let Some(mut items) = above.find(seed).and_then(Value::as_list).map(<[Value]>::to_vec) {
             chooser.rng.shuffle(&mut items);
-            put(seed, &list, Some(items.into()));
+            put(seed, &above, Some(items.into()));
+        } else if above.to_string().ends_with("template.spec") && chooser.rng.bool() {
+            let specs = chooser.corpus.values.get("core.v1.PodTemplateSpec.spec");
+            put(seed, &above, specs.and_then(|specs| chooser.pick(specs)).cloned());
         }
     }
 }

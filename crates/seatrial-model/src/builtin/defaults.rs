@@ -57,7 +57,7 @@ fn derive(type_name: &str, value: &mut Value, minor: u32) {
         "batch.v1.Job" => job(value),
         "batch.v1.PodFailurePolicyRule" if minor >= 34 => condition_status(value),
         "autoscaling.v1.HorizontalPodAutoscaler" | "autoscaling.v2.HorizontalPodAutoscaler" => {
-            autoscaling_versions::settle(value);
+            autoscaling_versions::settle(value, minor);
         }
         "autoscaling.v2.HorizontalPodAutoscalerBehavior" => scaling_behavior(value),
         "networking.v1.NetworkPolicySpec" => {

@@ -1,21 +1,23 @@
 //! Fields that a feature gate drops without a word, in a cluster with the default gates of its minor.
 
+use std::ops::Range;
+
 use super::fields::facts;
 use super::node::Write;
 use super::rewrite::{assign, each_mut, rewrite};
 use crate::Value;
 
-/// Fields of a spec that are dropped from the kind itself, and kept where another kind holds that spec as a template.
-const BY_KIND: &[(&str, &str, u32)] = &[
-    ("Job", "successPolicy", 31),
-    ("Job", "managedBy", 32),
-    ("PersistentVolume", "volumeAttributesClassName", 34),
-    ("PersistentVolumeClaim", "volumeAttributesClassName", 34),
+/// Fields of a spec that these minors drop from the kind itself, and keep where another kind holds that spec.
+const BY_KIND: &[(&str, &str, Range<u32>)] = &[
+    ("Job", "successPolicy", 0..31),
+    ("Job", "managedBy", 0..32),
+    ("PersistentVolume", "volumeAttributesClassName", 31..34),
+    ("PersistentVolumeClaim", "volumeAttributesClassName", 0..34),
 ];
 
 pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
     let (schema, minor) = (&write.kind.schema, write.minor());
-    for (_, field, _) in BY_KIND.iter().filter(|(kind, _, since)| *kind == write.kind.name && minor < *since) {
+    for (_, field, _) in BY_KIND.iter().filter(|(kind, _, minors)| *kind == write.kind.name && minors.contains(&minor)) {
         // An update keeps managedBy, and is then refused for changing it.
         if !write.stored.is_some_and(|stored| stored["spec"].has(field) || *field == "managedBy") {
             object.entry("spec").remove(field);

@@ -91,11 +91,11 @@ pub(crate) fn affects_others(manifest: &Value) -> bool {
 }
 
 /// A stored object as another served version of its kind shows it.
-pub(crate) fn convert(object: &Value, to: &Kind) -> Value {
+pub(crate) fn convert(object: &Value, to: &Kind, minor: u32) -> Value {
     let mut converted = object.clone();
     if object["apiVersion"].text() != to.api_version {
         match to.api_version.as_str() {
-            "autoscaling/v1" => kinds::autoscaling_versions::to_v1(&mut converted),
+            "autoscaling/v1" => kinds::autoscaling_versions::to_v1(&mut converted, minor),
             "autoscaling/v2" => kinds::autoscaling_versions::to_v2(&mut converted),
             _ => {}
         }

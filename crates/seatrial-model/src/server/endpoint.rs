@@ -84,8 +84,8 @@ impl<'a> Endpoint<'a> {
     /// A stored object as this endpoint returns it.
     pub fn read(self, stored: &Value) -> Value {
         match self {
-            Endpoint::BuiltIn(_, kind) if stored["apiVersion"].text() != kind.api_version => {
-                builtin::convert(stored, kind)
+            Endpoint::BuiltIn(cluster, kind) if stored["apiVersion"].text() != kind.api_version => {
+                builtin::convert(stored, kind, cluster.minor())
             }
             Endpoint::Custom(_, definition, kind) => definition.read(stored, split_api_version(&kind.api_version).1),
             _ => stored.clone(),

@@ -113,3 +113,10 @@ fn a_finding_about_several_objects_is_accepted_only_on_all_of_them() {
     };
     assert_eq!([accepting(1), accepting(2)], [1, 0]);
 }
+
+#[test]
+fn an_object_that_helm_deletes_over_a_lower_case_kind_is_an_error() {
+    let report = plan(&Case::open(&repository().join("tests/cases/server/kind-in-lower-case")).unwrap(), "helm3");
+    let first = &report["findings"].items()[0];
+    assert_eq!(["severity", "rule", "path"].map(|field| first[field].text()), ["error", "fresh-install-fails", "kind"]);
+}

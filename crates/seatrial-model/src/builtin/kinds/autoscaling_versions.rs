@@ -29,10 +29,10 @@ const ORDER: &str = "type object pods resource containerResource external target
     Type Value PeriodSeconds";
 
 /// What the trip through the server's internal form does to either version.
-pub(in crate::builtin) fn settle(autoscaler: &mut Value) {
+pub(in crate::builtin) fn settle(autoscaler: &mut Value, minor: u32) {
     if autoscaler["apiVersion"].text() == "autoscaling/v1" {
         to_v2(autoscaler);
-        to_v1(autoscaler);
+        to_v1(autoscaler, minor);
     } else {
         take_annotations(autoscaler);
     }
@@ -65,7 +65,7 @@ pub(in crate::builtin) fn to_v2(autoscaler: &mut Value) {
     }
 }
 
-pub(in crate::builtin) fn to_v1(autoscaler: &mut Value) {
+pub(in crate::builtin) fn to_v1(autoscaler: &mut Value, minor: u32) {
     let cpu_percent = |metric: &Value| {
         let percent = metric.at("resource.target").get("averageUtilization");
         percent.filter(|_| metric["type"].text() == "Resource" && metric["resource"]["name"].text() == "cpu").cloned()
@@ -78,7 +78,7 @@ pub(in crate::builtin) fn to_v1(autoscaler: &mut Value) {
     let behavior = behavior.map(|behavior| {
         let mut rules = recase(&behavior, str::to_uppercase);
         for direction in ["ScaleUp", "ScaleDown"] {
-            for field in ["StabilizationWindowSeconds", "Tolerance"] {
+            for field in ["StabilizationWindowSeconds"].into_iter().chain((minor >= 33).then_some("Tolerance")) {
                 rules.entry(direction).entry(field);
             }
         }

@@ -41,7 +41,12 @@ pub(super) fn check_volume(volume: &Node<'_>, write: &Write<'_>) {
         amount.forbidden_if(name != "storage", "as a volume's capacity");
     }
     spec.field("nodeAffinity").required_if(spec.has("local"), "for a local volume");
-    spec.field("volumeAttributesClassName").forbidden_if(!spec.has("csi"), "except for a CSI volume");
+    // Before 1.31 a new volume keeps its class of attributes unchecked, though the feature is off.
+    if write.minor() >= 31 || write.stored.is_some() {
+        let class = spec.field("volumeAttributesClassName");
+        class.is(formats::DNS_NAME);
+        class.forbidden_if(!spec.has("csi"), "except for a CSI volume");
+    }
     let is_root =
         spec.has("hostPath") && spec["hostPath"]["path"].text().split('/').all(|part| matches!(part, "" | "."));
     let policy = spec.field("persistentVolumeReclaimPolicy");
@@ -84,7 +89,7 @@ fn check_volume_update(spec: &Node<'_>, old: &Value, write: &Write<'_>) {
     for field in SETTINGS {
         let is_fixed = match field {
             "nodeAffinity" => old.has(field),
-            "volumeAttributesClassName" => !spec.has(field),
+            "volumeAttributesClassName" => !spec.has(field) || write.minor() < 31,
             _ => false,
         };
         if !is_fixed {

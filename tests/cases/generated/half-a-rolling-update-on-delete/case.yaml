@@ -1,0 +1,2 @@
+title: A DaemonSet that updates on delete names only maxSurge
+appliers: [kubectl]
