@@ -59,6 +59,19 @@ pub struct Unchecked {
     pub needs: String,
 }
 
+impl Unchecked {
+    const BEYOND_THE_MODEL: &str = "Plan against a cluster, whose API server applies its own limit in a dry run.";
+
+    pub(crate) fn past_limit(path: Path, what: String) -> Unchecked {
+        Unchecked { path, what, needs: Unchecked::BEYOND_THE_MODEL.into() }
+    }
+
+    /// Whether the check was cut off at one of the model's stated limits.
+    pub fn is_past_limit(&self) -> bool {
+        self.needs == Unchecked::BEYOND_THE_MODEL
+    }
+}
+
 /// What the server's checks make of an object. With no problems, it is stored.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Review {

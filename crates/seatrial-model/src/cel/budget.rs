@@ -1,4 +1,4 @@
-//! The bound on the work of one evaluation.
+//! The bound on the work of evaluation.
 
 use std::cell::Cell;
 
@@ -10,29 +10,55 @@ use super::EvaluationError;
 use super::data::Data;
 use crate::Value;
 
-const STEPS: usize = 2_000_000;
+pub(super) const STEPS: usize = 2_000_000;
+pub(super) const STEPS_IN_ALL: usize = 20_000_000;
+
+/// The steps that a series of evaluations has left, such as those of all the rules on one object.
+pub(crate) struct Allowance(usize);
+
+impl Default for Allowance {
+    fn default() -> Allowance {
+        Allowance(STEPS_IN_ALL)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Stop {
+    Exhausted,
+    Unsupported(&'static str),
+}
 
 thread_local! {
     // The interpreter passes its functions no state. It runs on one thread from start to end.
-    static LEFT: Cell<Result<usize, &'static str>> = const { Cell::new(Ok(0)) };
+    static LEFT: Cell<usize> = const { Cell::new(0) };
+    static STOP: Cell<Option<Stop>> = const { Cell::new(None) };
 }
 
 /// Runs one evaluation. Once it has given up its result is void, since `||` and `exists` swallow errors.
-pub(super) fn within<T>(evaluation: impl FnOnce() -> T) -> Result<T, EvaluationError> {
-    LEFT.set(Ok(STEPS));
+pub(super) fn within<T>(allowance: &mut Allowance, evaluation: impl FnOnce() -> T) -> Result<T, EvaluationError> {
+    let granted = STEPS.min(allowance.0);
+    LEFT.set(granted);
     let result = evaluation();
-    LEFT.get().map(|_| result).map_err(|reason| EvaluationError::Unsupported(reason.into()))
+    allowance.0 -= granted - LEFT.get();
+    match STOP.take() {
+        None => Ok(result),
+        Some(Stop::Exhausted) => Err(EvaluationError::TooCostly),
+        Some(Stop::Unsupported(reason)) => Err(EvaluationError::Unsupported(reason.into())),
+    }
 }
 
 pub(super) fn spend(steps: usize) -> Result<(), ExecutionError> {
-    let left = LEFT.get().and_then(|left| left.checked_sub(steps).ok_or("it takes too many steps"));
-    LEFT.set(left);
-    left.map(drop).map_err(give_up)
+    let left = LEFT.get().checked_sub(steps).filter(|_| STOP.get().is_none());
+    left.map(|left| LEFT.set(left)).ok_or_else(|| stop(Stop::Exhausted))
 }
 
 pub(super) fn give_up(reason: &'static str) -> ExecutionError {
-    LEFT.set(Err(reason));
-    ExecutionError::InternalError(reason.into())
+    stop(Stop::Unsupported(reason))
+}
+
+fn stop(cause: Stop) -> ExecutionError {
+    STOP.set(STOP.get().or(Some(cause)));
+    ExecutionError::InternalError("the evaluation was stopped".into())
 }
 
 /// The steps that it takes to read or copy all of a value.

@@ -45,6 +45,7 @@ use cel::parser::PrattParser;
 use cel::{ExecutionError, IdedExpr};
 
 use crate::Value;
+pub(crate) use budget::Allowance;
 pub(crate) use check::Subject;
 
 const MAX_NODES: usize = 2_000;
@@ -86,6 +87,12 @@ pub enum EvaluationError {
     /// It may have a value that this interpreter cannot reach.
     #[error("{0}")]
     Unsupported(String),
+    #[error(
+        "it passes the limit of {} steps for one expression, or of {} for one object",
+        budget::STEPS,
+        budget::STEPS_IN_ALL
+    )]
+    TooCostly,
 }
 
 impl Expression {
@@ -122,7 +129,8 @@ impl Expression {
 
     /// A result that JSON cannot hold, such as a quantity or an optional, is `Unsupported`.
     pub fn evaluate(&self, variables: &[(&str, &Value)]) -> Result<Value, EvaluationError> {
-        self.run(variables.iter().map(|(name, value)| (*name, data::wrap(value, &Value::Null))))
+        let variables = variables.iter().map(|(name, value)| (*name, data::wrap(value, &Value::Null)));
+        self.run(variables, &mut Allowance::default())
     }
 
     pub(crate) fn uses_old_self(&self) -> bool {
@@ -135,22 +143,28 @@ impl Expression {
         own: &Value,
         old: OldSelf<'_>,
         schema: &Value,
+        allowance: &mut Allowance,
     ) -> Result<Value, EvaluationError> {
         let typed = |value| data::wrap(value, schema);
         let old = match old {
             OldSelf::Plain(old) => old.map(typed),
             OldSelf::Optional(old) => Some(Box::new(CelOptional::from(old.map(typed))) as Box<dyn Val>),
         };
-        self.run([("self", typed(own))].into_iter().chain(old.map(|old| ("oldSelf", old))))
+        self.run([("self", typed(own))].into_iter().chain(old.map(|old| ("oldSelf", old))), allowance)
     }
 
-    fn run<'a>(&self, variables: impl Iterator<Item = (&'a str, Box<dyn Val>)>) -> Result<Value, EvaluationError> {
+    fn run<'a>(
+        &self,
+        variables: impl Iterator<Item = (&'a str, Box<dyn Val>)>,
+        allowance: &mut Allowance,
+    ) -> Result<Value, EvaluationError> {
         let mut scope = library::ROOT.new_inner_scope();
         for (name, value) in variables {
             scope.add_variable_as_val(name, value);
         }
         let interpret = || cel::Value::resolve_val(&self.runnable, &scope);
-        let result = budget::within(|| stacker::maybe_grow(self.stack, self.stack, interpret))?.map_err(classify)?;
+        let result =
+            budget::within(allowance, || stacker::maybe_grow(self.stack, self.stack, interpret))?.map_err(classify)?;
         data::unwrap(&*result).ok_or_else(|| {
             EvaluationError::Unsupported(format!("the result is a {}, not plain data", result.get_type().name()))
         })

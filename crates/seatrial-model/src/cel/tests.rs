@@ -61,6 +61,6 @@ fn runaway_work_is_cut_off_even_where_errors_are_swallowed() {
     let doubling = format!("[data.text]{}.size() > 0", ".map(s, s + s + s + s)".repeat(25));
     let nested = "lists.range(999).all(a, lists.range(999).all(b, lists.range(999).all(c, true))) || true";
     for source in [&doubling, nested] {
-        assert_eq!(evaluate(source), Err(EvaluationError::Unsupported("it takes too many steps".into())));
+        assert_eq!(evaluate(source), Err(EvaluationError::TooCostly));
     }
 }

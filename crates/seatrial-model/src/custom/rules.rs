@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::node::{Node, RULES, follow};
-use crate::cel::{CompileError, EvaluationError, Expression, OldSelf};
+use crate::cel::{Allowance, CompileError, EvaluationError, Expression, OldSelf};
 use crate::problem::Review;
 use crate::{Cause, Problem, Text, Trail, Unchecked, Value};
 
@@ -24,25 +24,32 @@ pub(super) fn compile(source: &str) -> Result<Expression, CompileError> {
 }
 
 pub(super) fn run(root: Node<'_>, ratchets: bool, review: &mut Review) {
-    visit(root, None, ratchets, &Trail::Root, review);
+    visit(root, None, ratchets, &Trail::Root, &mut Allowance::default(), review);
 }
 
 /// `anchor` is the nearest value, from here up, whose stored counterpart is known. While it stays unchanged, rules
 /// that do not look at `oldSelf` may be false.
-fn visit<'a>(node: Node<'a>, anchor: Option<Node<'a>>, ratchets: bool, at: &Trail<'_>, review: &mut Review) {
-    if node.value.is_null() {
+fn visit<'a>(
+    node: Node<'a>,
+    anchor: Option<Node<'a>>,
+    ratchets: bool,
+    at: &Trail<'_>,
+    allowance: &mut Allowance,
+    review: &mut Review,
+) {
+    if node.value.is_null() || review.unchecked.last().is_some_and(Unchecked::is_past_limit) {
         return;
     }
     let anchor = if ratchets && node.old.is_some() { Some(node) } else { anchor };
     for rule in node.schema[RULES].items() {
         let source = rule["rule"].text().split_whitespace().collect::<Vec<_>>().join(" ");
-        match verdict(rule, node) {
+        match verdict(rule, node, allowance) {
             Ok(Verdict::Holds) => {}
             Ok(Verdict::False { transition: false }) if anchor.is_some_and(Node::is_unchanged) => {}
             Ok(Verdict::False { transition }) => {
                 let field = follow(node.schema, rule["fieldPath"].text()).map(|(path, _)| path).unwrap_or_default();
                 let cause = if transition && node.old.is_some() { Cause::Immutable } else { Cause::Invalid };
-                let detail = match message(rule, node) {
+                let detail = match message(rule, node, allowance) {
                     Some(message) => format!("fails a rule of its CRD: {message}"),
                     None => format!("fails its CRD's rule `{source}`"),
                 };
@@ -56,9 +63,13 @@ fn visit<'a>(node: Node<'a>, anchor: Option<Node<'a>>, ratchets: bool, at: &Trai
                 let what = format!("The CRD's rule `{source}` could not be evaluated: {reason}.");
                 review.unchecked.push(Unchecked { path: at.path(), what, needs: NEEDS.into() });
             }
+            Err(error @ EvaluationError::TooCostly) => {
+                let what = format!("The CRD's rule `{source}` was cut off: {error}.");
+                return review.unchecked.push(Unchecked::past_limit(at.path(), what));
+            }
         }
     }
-    node.descend(at, |entry, here| visit(entry, anchor, ratchets, here, review));
+    node.descend(at, |entry, here| visit(entry, anchor, ratchets, here, allowance, review));
 }
 
 enum Verdict {
@@ -66,7 +77,7 @@ enum Verdict {
     False { transition: bool },
 }
 
-fn verdict(rule: &Value, node: Node<'_>) -> Result<Verdict, EvaluationError> {
+fn verdict(rule: &Value, node: Node<'_>, allowance: &mut Allowance) -> Result<Verdict, EvaluationError> {
     let expression = compile(rule["rule"].text()).map_err(|error| EvaluationError::Unsupported(error.to_string()))?;
     let (transition, old) = (expression.uses_old_self(), node.old.filter(|old| !old.is_null()));
     let old = match old {
@@ -74,14 +85,14 @@ fn verdict(rule: &Value, node: Node<'_>) -> Result<Verdict, EvaluationError> {
         None if transition => return Ok(Verdict::Holds),
         old => OldSelf::Plain(old),
     };
-    let holds = expression.evaluate_rule(node.value, old, node.schema)?.is_true();
+    let holds = expression.evaluate_rule(node.value, old, node.schema, allowance)?.is_true();
     Ok(if holds { Verdict::Holds } else { Verdict::False { transition } })
 }
 
-fn message(rule: &Value, node: Node<'_>) -> Option<String> {
-    let computed = rule["messageExpression"]
-        .as_str()
-        .and_then(|source| compile(source).ok()?.evaluate_rule(node.value, OldSelf::Plain(node.old), node.schema).ok());
+fn message(rule: &Value, node: Node<'_>, allowance: &mut Allowance) -> Option<String> {
+    let computed = rule["messageExpression"].as_str().and_then(|source| {
+        compile(source).ok()?.evaluate_rule(node.value, OldSelf::Plain(node.old), node.schema, allowance).ok()
+    });
     let candidates = computed.iter().chain([&rule["message"]]).map(|message| message.text().trim());
     candidates.into_iter().find(|message| !message.is_empty() && !message.contains('\n')).map(String::from)
 }

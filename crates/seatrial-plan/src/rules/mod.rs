@@ -99,6 +99,7 @@ rules! {
     operator_restarts,
     operator_unknown,
     order_differs,
+    past_limit,
     pods_refused,
     pods_restart,
     port_unmatched,
@@ -143,6 +144,9 @@ impl Rule {
 
     /// The rule for what could not be checked.
     pub const NOT_CHECKED: &'static Rule = &not_checked::RULE;
+
+    /// The rule for a check that was cut off, which leaves the plan without a verdict.
+    pub const PAST_LIMIT: &'static Rule = &past_limit::RULE;
 
     pub(crate) const STALE_ACCEPTANCE: &'static Rule = &stale_acceptance::RULE;
 

@@ -20,9 +20,9 @@ The finding says what it would take to know.",
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let unchecked = forecast.changes.iter().filter(|change| change.action != Action::Unchanged).filter_map(|change| {
-        let attempt = change.attempt.as_ref()?;
-        let first = attempt.unchecked.first()?;
-        let mut reasons: Vec<String> = attempt.unchecked.iter().map(|unchecked| unchecked.what.clone()).collect();
+        let unchecked = change.attempt.as_ref()?.unchecked.iter().filter(|unchecked| !unchecked.is_past_limit());
+        let first = unchecked.clone().next()?;
+        let mut reasons: Vec<String> = unchecked.map(|unchecked| unchecked.what.clone()).collect();
         reasons.dedup();
         let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("part of {} was not checked", change.id));
         Some(finding.at(change, by_keys(&first.path, &change.after, &change.schema)).why(lines(reasons)).fix(&first.needs))

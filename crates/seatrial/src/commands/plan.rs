@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use seatrial_plan::{Acceptance, Plan};
+use anyhow::{Context, Result, bail, ensure};
+use seatrial_plan::{Acceptance, Plan, Rule};
 
 use super::Verdict;
 use crate::args::{OutputArgs, UpdateArgs};
@@ -45,6 +45,10 @@ impl PlanArgs {
         };
         output::report(&plan, &inputs, &self.output)?;
         ensure!(failed.is_empty(), "{} could not be planned", failed.join(", "));
+        if let Some(cut_off) = plan.findings.iter().find(|it| it.rule == Rule::PAST_LIMIT.name && it.accepted.is_none())
+        {
+            bail!("{}. {}", cut_off.message, cut_off.why);
+        }
         let verdict = self.output.verdict(&plan);
         // The process ends here, and frees them faster than they would free themselves.
         std::mem::forget((plan, inputs));

@@ -83,9 +83,11 @@ pub fn load(source: &Path) -> Result<Vec<SourceFile>> {
 /// As `load`, without the folders that `is_apart` picks.
 pub fn load_except(source: &Path, mut is_apart: impl FnMut(&Path) -> bool) -> Result<Vec<SourceFile>> {
     if is_stdin(source) {
-        return Ok(vec![read("<stdin>".into(), Ok(std::io::stdin().lock()))?]);
+        return Ok(vec![read("<stdin>".into(), Ok(std::io::stdin().lock()), 0)?]);
     }
-    let open = |path: &Path| read(path.display().to_string(), std::fs::File::open(path));
+    let open = |path: &Path| {
+        read(path.display().to_string(), std::fs::File::open(path), path.metadata().map_or(0, |it| it.len()))
+    };
     if !source.is_dir() {
         return Ok(vec![open(source)?]);
     }
@@ -106,11 +108,18 @@ pub fn load_except(source: &Path, mut is_apart: impl FnMut(&Path) -> bool) -> Re
     paths.par_iter().map(|path| Ok(SourceFile { found_in_folder: true, ..open(path)? })).collect()
 }
 
-fn read(name: String, reader: std::io::Result<impl Read>) -> Result<SourceFile> {
-    let mut bytes = Vec::new();
-    reader
-        .and_then(|reader| reader.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= MAX_FILE_MIB << 20, "{name} is over the limit of {MAX_FILE_MIB} MiB for one file");
+/// `stated_size` is 0 for a pipe.
+fn read(name: String, reader: std::io::Result<impl Read>, stated_size: u64) -> Result<SourceFile> {
+    let check = |size: u64| {
+        ensure!(size <= MAX_FILE_MIB << 20, "{name} is over the limit of {MAX_FILE_MIB} MiB for one file");
+        Ok(size as usize)
+    };
+    let mut bytes = Vec::with_capacity(check(stated_size)?);
+    // One byte more than the limit would double the buffer.
+    let excess = reader.and_then(|mut reader| {
+        reader.by_ref().take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 == MAX_FILE_MIB << 20 { reader.read(&mut [0]) } else { Ok(0) }
+    });
+    check((bytes.len() + excess.with_context(|| format!("cannot read {name}"))?) as u64)?;
     Ok(SourceFile::new(name, &bytes))
 }

@@ -12,6 +12,7 @@ mod formats;
 mod generated;
 mod gitops;
 mod laws;
+mod limits;
 mod live;
 mod profiles;
 mod reading;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use seatrial_model::{Value, yaml};
 
 /// Helm refuses a chart with a larger file, and a larger archive.
@@ -28,11 +28,17 @@ pub struct Contents {
 
 impl Contents {
     pub fn read(path: &Path) -> Result<Contents> {
-        let files = if path.is_dir() { Ok(read_folder(path)) } else { std::fs::File::open(path).and_then(unpack) };
-        Ok(Contents::of(files.with_context(|| format!("cannot read the chart {}", path.display()))?, String::new(), 0))
+        let mut room = LARGEST_CHART;
+        let files = match path.is_dir() {
+            true => Ok(read_folder(path)),
+            false => std::fs::File::open(path).and_then(|archive| unpack(archive, &mut room)),
+        };
+        let chart = files.map(|files| Contents::of(files, String::new(), 0, &mut room));
+        ensure!(room > 0, "the chart {} unpacks past the limit of {} MiB", path.display(), LARGEST_CHART >> 20);
+        chart.with_context(|| format!("cannot read the chart {}", path.display()))
     }
 
-    fn of(files: Files, place: String, depth: usize) -> Contents {
+    fn of(files: Files, place: String, depth: usize, room: &mut u64) -> Contents {
         let mut chart = Contents { place, ..Contents::default() };
         let mut nested: BTreeMap<String, Files> = BTreeMap::new();
         for (name, bytes) in files {
@@ -40,14 +46,14 @@ impl Contents {
                 Some((_, Some((folder, rest)))) => {
                     drop(nested.entry(folder.into()).or_default().insert(rest.into(), bytes))
                 }
-                Some((archive, None)) => nested.extend(unpack(&bytes[..]).map(|files| (archive.into(), files))),
+                Some((archive, None)) => nested.extend(unpack(&bytes[..], room).map(|files| (archive.into(), files))),
                 None => drop(chart.files.insert(name, encoding_rs::UTF_8.decode(&bytes).0.into())),
             }
         }
         let described = ["Chart.yaml", "requirements.yaml"].map(|name| chart.yaml(name));
         chart.names.push(described[0]["name"].text().into());
         for (name, files) in nested.into_iter().filter(|_| depth < DEEPEST_SUBCHART) {
-            let mut subchart = Contents::of(files, format!("{}charts/{name}/", chart.place), depth + 1);
+            let mut subchart = Contents::of(files, format!("{}charts/{name}/", chart.place), depth + 1, room);
             for dependency in described.iter().flat_map(|file| file["dependencies"].items()) {
                 if subchart.names.first().is_some_and(|name| name == dependency["name"].text()) {
                     subchart.names.extend(dependency["alias"].as_str().map(String::from));
@@ -118,9 +124,17 @@ fn read_folder(folder: &Path) -> Files {
     entries.filter_map(read).collect()
 }
 
-fn unpack(archive: impl Read) -> std::io::Result<Files> {
+/// `room` is how many more bytes the archives of one chart may unpack to.
+fn unpack(archive: impl Read, room: &mut u64) -> std::io::Result<Files> {
+    let mut unpacked = flate2::read::GzDecoder::new(archive).take(*room);
+    let files = untar(&mut unpacked);
+    *room = unpacked.limit();
+    files
+}
+
+fn untar(archive: impl Read) -> std::io::Result<Files> {
     let mut files = Files::new();
-    for entry in tar::Archive::new(flate2::read::GzDecoder::new(archive).take(LARGEST_CHART)).entries()? {
+    for entry in tar::Archive::new(archive).entries()? {
         let (mut entry, mut bytes) = (entry?, Vec::new());
         entry.read_to_end(&mut bytes)?;
         let path = entry.path_bytes();

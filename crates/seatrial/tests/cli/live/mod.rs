@@ -5,6 +5,6 @@ mod controllers;
 mod faults;
 mod plan;
 mod proxy;
-mod site;
+pub mod site;
 mod snapshot;
 mod updates;
