@@ -1,11 +1,13 @@
 //! What names an object.
 
+use std::cmp::Ordering;
 use std::fmt;
 
+use crate::value::text::order;
 use crate::{Text, Value};
 
 /// An object's identity, which does not depend on the API version that it is written in.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct ObjectId {
     /// Empty for the core group.
     pub group: Text,
@@ -23,20 +25,31 @@ impl ObjectId {
     /// The identity that an object states. For a manifest, whose namespace may be implied, ask the cluster.
     pub fn of(object: &Value) -> ObjectId {
         let (group, _) = split_api_version(object["apiVersion"].text());
-        ObjectId::new(
-            group,
-            object["kind"].text(),
-            object["metadata"]["namespace"].text(),
-            object["metadata"]["name"].text(),
-        )
+        let metadata = &object["metadata"];
+        ObjectId::new(group, object["kind"].text(), metadata["namespace"].text(), metadata["name"].text())
     }
 
+    #[inline]
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group == group
     }
 
     pub fn is_crd(&self) -> bool {
         self.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+}
+
+impl Ord for ObjectId {
+    fn cmp(&self, other: &ObjectId) -> Ordering {
+        (order(&self.group, &other.group).then_with(|| order(&self.kind, &other.kind)))
+            .then_with(|| order(&self.namespace, &other.namespace))
+            .then_with(|| order(&self.name, &other.name))
+    }
+}
+
+impl PartialOrd for ObjectId {
+    fn partial_cmp(&self, other: &ObjectId) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -52,5 +65,5 @@ impl fmt::Display for ObjectId {
 
 /// `apps/v1` as group and version; the core group is empty.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
+    api_version.split_once(['/']).unwrap_or(("", api_version))
 }

@@ -4,9 +4,15 @@ use std::fmt;
 
 use crate::{Text, Value};
 
-/// The names in `spec.template`. On such short texts, splitting by a set of characters beats searching for one.
-pub(crate) fn dotted_fields(dotted: &str) -> impl Iterator<Item = &str> {
-    dotted.split(['.']).filter(|name| !name.is_empty())
+/// The names in `spec.template`. On such short texts, a plain scan beats `split`.
+pub(crate) fn dotted_fields(mut dotted: &str) -> impl Iterator<Item = &str> {
+    let names = std::iter::from_fn(move || {
+        let end = dotted.bytes().position(|byte| byte == b'.').unwrap_or(dotted.len());
+        let name = dotted.get(..end).filter(|_| !dotted.is_empty());
+        dotted = dotted.get(end + 1..).unwrap_or("");
+        name
+    });
+    names.filter(|name| !name.is_empty())
 }
 
 /// One step down a tree.
@@ -92,7 +98,7 @@ impl Path {
     /// Whether the path is at or below these plain fields.
     pub fn is_under(&self, dotted: &str) -> bool {
         let mut steps = self.0.iter();
-        dotted.split(['.']).all(|name| matches!(steps.next(), Some(Step::Field(field)) if field == name))
+        dotted_fields(dotted).all(|name| matches!(steps.next(), Some(Step::Field(field)) if field == name))
     }
 
     /// The name of the innermost field.

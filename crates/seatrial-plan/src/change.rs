@@ -158,13 +158,11 @@ impl<'a> Change<'a> {
 
     /// Works out `action`, `edits` and `divergence` from the states.
     pub fn compare(&mut self) {
-        let after = (!self.after.is_null()).then(|| comparable(&self.after));
-        let differences_from = |other: &Value, flipped: bool| match &after {
-            Some(after) if !other.is_null() && flipped => differences(after, &comparable(other), &self.schema),
-            Some(after) if !other.is_null() => differences(&comparable(other), after, &self.schema),
-            _ => Vec::new(),
+        let between = |left: &Value, right: &Value| match left.is_null() || right.is_null() || left == right {
+            true => Vec::new(),
+            false => differences(&comparable(left), &comparable(right), &self.schema),
         };
-        let (edits, mut divergence) = (differences_from(&self.before, false), differences_from(&self.fresh, true));
+        let (edits, mut divergence) = (between(&self.before, &self.after), between(&self.after, &self.fresh));
         self.action = match (self.before.is_null(), self.after.is_null()) {
             _ if self.fate() == Some(Fate::Refused) => Action::Reject,
             (true, false) => Action::Create,

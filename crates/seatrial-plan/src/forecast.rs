@@ -109,6 +109,7 @@ impl<'a> Forecast<'a> {
             }
             change.compare();
         });
+        rayon::spawn(move || drop(fresh));
         crate::crds::annotate(&mut changes, &after);
         for change in changes
             .iter()
@@ -139,6 +140,12 @@ impl<'a> Forecast<'a> {
             server_side,
             positions,
         }
+    }
+
+    /// What takes long to free, apart from the update that it borrows.
+    pub fn into_trees(self) -> impl Send + use<> {
+        let states = |it: Change<'_>| ([it.before, it.after, it.fresh, it.baseline], it.edits, it.schema);
+        (self.before, self.after, Vec::from_iter(self.changes.into_iter().map(states)))
     }
 
     pub fn change(&self, id: &ObjectId) -> Option<&Change<'a>> {
@@ -236,7 +243,7 @@ fn list_objects<'a>(update: &'a Update, cluster: &Cluster) -> (Vec<Change<'a>>, 
     let ids: Vec<ObjectId> =
         manifests.par_iter().map(|manifest| cluster.identify(&manifest.object, &update.settings.namespace)).collect();
     let mut changes: Vec<Change<'a>> = Vec::with_capacity(update.new.len());
-    let mut positions = FxHashMap::default();
+    let mut positions = FxHashMap::with_capacity_and_hasher(update.new.len(), Default::default());
     for (index, (manifest, id)) in manifests.into_iter().zip(ids).enumerate() {
         let position = *positions.entry(id).or_insert_with_key(|id| {
             changes.push(Change::undeclared(id.clone(), manifest.object["apiVersion"].text().into(), Schema::Any));

@@ -51,9 +51,11 @@ pub struct PlannedObject {
 pub fn plan(mut update: Update) -> Plan {
     unfold_dumps(&mut update);
     crate::snapshot::fill_in(&mut update);
-    let plan = Plan::of(&Forecast::of(&update));
+    let forecast = Forecast::of(&update);
+    let plan = Plan::of(&forecast);
+    let trees = forecast.into_trees();
     // Freeing every tree takes as long as rendering the report, which need not wait for it.
-    rayon::spawn(move || drop(update));
+    rayon::spawn(move || drop((trees, update)));
     plan
 }
 

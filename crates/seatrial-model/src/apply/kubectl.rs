@@ -71,8 +71,8 @@ fn patched(remembered: &Value, declared: &Value, stored: &Value, endpoint: Endpo
 /// JSON as Go writes it. The escapes count against the size limit of annotations.
 pub(super) fn go_json(value: &Value) -> String {
     let mut text = value.to_json();
-    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-        if text.contains(escaped) {
+    if !text.is_ascii() || memchr::memchr3(b'<', b'>', b'&', text.as_bytes()).is_some() {
+        for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
             text = text.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
         }
     }

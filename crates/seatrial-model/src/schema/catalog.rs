@@ -15,6 +15,8 @@ pub struct Catalog {
     minor: u32,
     lines: FxHashMap<&'static str, &'static str>,
     kinds: Vec<Listed>,
+    /// Where each name stands in `kinds`.
+    by_name: FxHashMap<&'static str, Vec<usize>>,
     parsed: Mutex<FxHashMap<Text, Schema>>,
 }
 
@@ -47,8 +49,11 @@ impl Catalog {
         LOADED[index].get_or_init(|| {
             let (minor, file) = EMBEDDED[index];
             let lines: FxHashMap<_, _> = file.lines().filter_map(|line| line.split_once('\t')).collect();
-            let kinds = lines.get("kinds").and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
-            Catalog { minor, lines, kinds, parsed: Mutex::default() }
+            let kinds: Vec<Listed> =
+                lines.get("kinds").and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            kinds.iter().enumerate().for_each(|(index, listed)| by_name.entry(listed.kind).or_default().push(index));
+            Catalog { minor, lines, kinds, by_name, parsed: Mutex::default() }
         })
     }
 
@@ -57,16 +62,17 @@ impl Catalog {
     }
 
     pub fn kind(&self, api_version: &str, kind: &str) -> Option<&Kind> {
-        self.kinds
-            .iter()
-            .find(|listed| listed.kind == kind && listed.api_version == api_version)
-            .map(|listed| self.load(listed))
+        self.called(kind).find(|listed| listed.api_version == api_version).map(|listed| self.load(listed))
     }
 
     /// Every served version of a kind, oldest first.
     pub fn versions<'a>(&'a self, group: &str, kind: &str) -> impl Iterator<Item = &'a Kind> {
-        let matches = move |listed: &&Listed| listed.kind == kind && split_api_version(listed.api_version).0 == group;
-        self.kinds.iter().filter(matches).map(|listed| self.load(listed))
+        let matches = move |listed: &&Listed| split_api_version(listed.api_version).0 == group;
+        self.called(kind).filter(matches).map(|listed| self.load(listed))
+    }
+
+    fn called<'a>(&'a self, kind: &str) -> impl Iterator<Item = &'a Listed> + use<'a> {
+        self.by_name.get(kind).into_iter().flatten().map(|index| &self.kinds[*index])
     }
 
     /// Each served API version and kind, without loading its schema.

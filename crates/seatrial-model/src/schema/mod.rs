@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use catalog::Catalog;
 
+use crate::value::text::same;
 use crate::{Path, Step, Text, Value};
 
 /// One served version of a kind.
@@ -93,7 +94,7 @@ static PLAIN_LIST: LazyLock<ListSchema> = LazyLock::new(ListSchema::default);
 
 impl ObjectSchema {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name.len() == name.len() && field.name == name)
+        self.fields.iter().find(|field| same(&field.name, name))
     }
 }
 

@@ -132,11 +132,10 @@ impl<'a> Endpoint<'a> {
         if let Some(stored) = stored {
             check_preconditions(&object["metadata"], &stored["metadata"], &mut problems, &mut unchecked);
         }
-        for name in SERVER_SET {
-            if object["metadata"].get(name) != kept["metadata"].get(name) {
-                carry_over(object.entry("metadata"), &kept["metadata"], name);
-            }
-        }
+        let (sent, kept_metadata) = (&object["metadata"], &kept["metadata"]);
+        let differing: Vec<_> =
+            SERVER_SET.into_iter().filter(|name| sent.get(name) != kept_metadata.get(name)).collect();
+        differing.into_iter().for_each(|name| carry_over(object.entry("metadata"), kept_metadata, name));
         drop_repeated_owners(&mut object);
         if self.has_status() {
             carry_over(&mut object, kept, "status");

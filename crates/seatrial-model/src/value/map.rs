@@ -1,49 +1,84 @@
+use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::text::{order, same};
 use super::{Text, Value};
 
+type Entry = (Text, Value);
+
+/// Up to this many entries, a scan beats a binary search, and a new allocation beats spare room.
+const FEW: usize = 16;
+
 /// A JSON object, sorted by key as Go writes one.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Map(Arc<Vec<(Text, Value)>>);
+#[derive(Clone)]
+pub struct Map(Entries);
+
+#[derive(Clone)]
+enum Entries {
+    /// One allocation with no spare room. Most maps are small, and a plan's time goes by the memory that it touches.
+    Exact(Arc<[Entry]>),
+    /// A larger map that has gained or lost an entry, and may well again.
+    Growing(Arc<Vec<Entry>>),
+}
 
 impl Map {
+    #[inline]
+    fn entries(&self) -> &[Entry] {
+        match &self.0 {
+            Entries::Exact(entries) => entries,
+            Entries::Growing(entries) => entries,
+        }
+    }
+
+    fn entries_mut(&mut self) -> &mut [Entry] {
+        match &mut self.0 {
+            Entries::Exact(entries) => Arc::make_mut(entries),
+            Entries::Growing(entries) => Arc::make_mut(entries).as_mut_slice(),
+        }
+    }
+
+    /// From entries that are in key order already, with no key twice.
+    pub(crate) fn from_sorted(entries: impl Iterator<Item = Entry>) -> Map {
+        Map(Entries::Exact(entries.collect()))
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries().len()
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.entries().is_empty()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Text, &Value)> + Clone {
-        self.0.iter().map(|(key, value)| (key, value))
+    #[inline]
+    pub fn iter(&self) -> Iter<'_> {
+        Iter(self.entries().iter())
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Text, &mut Value)> {
-        Arc::make_mut(&mut self.0).iter_mut().map(|(key, value)| (&*key, value))
+        self.entries_mut().iter_mut().map(|(key, value)| (&*key, value))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        // In a small map, comparing lengths first beats ordering the keys.
-        if self.0.len() <= 16 {
-            return self.0.iter().find(|(name, _)| name.len() == key.len() && name == key).map(|(_, value)| value);
-        }
-        self.search(key).ok().map(|index| &self.0[index].1)
+        let entries = self.entries();
+        position(entries, key).map(|index| &entries[index].1)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        let index = self.search(key).ok()?;
-        Some(&mut Arc::make_mut(&mut self.0)[index].1)
+        let index = position(self.entries(), key)?;
+        Some(&mut self.entries_mut()[index].1)
     }
 
     pub(super) fn entry(&mut self, key: &str) -> &mut Value {
-        let found = self.search(key);
-        let entries = Arc::make_mut(&mut self.0);
-        let index = found.unwrap_or_else(|index| {
-            entries.insert(index, (key.into(), Value::Null));
+        let index = position(self.entries(), key).unwrap_or_else(|| {
+            let index = self.entries().partition_point(|(name, _)| order(name, key).is_lt());
+            self.splice(index..index, Some((key.into(), Value::Null)));
             index
         });
-        &mut entries[index].1
+        &mut self.entries_mut()[index].1
     }
 
     pub fn insert(&mut self, key: &str, value: Value) {
@@ -51,52 +86,136 @@ impl Map {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        let index = self.search(key).ok()?;
-        Some(Arc::make_mut(&mut self.0).remove(index).1)
+        let index = position(self.entries(), key)?;
+        let removed = self.entries()[index].1.clone();
+        self.splice(index..index + 1, None);
+        Some(removed)
+    }
+
+    fn splice(&mut self, replaced: Range<usize>, added: Option<Entry>) {
+        match &mut self.0 {
+            Entries::Growing(entries) => drop(Arc::make_mut(entries).splice(replaced, added)),
+            Entries::Exact(entries) if entries.len() > FEW => {
+                self.0 = Entries::Growing(Arc::new(entries.to_vec()));
+                self.splice(replaced, added);
+            }
+            Entries::Exact(entries) => {
+                let (head, tail) = (&entries[..replaced.start], &entries[replaced.end..]);
+                *self = Map::from_sorted(head.iter().cloned().chain(added).chain(tail.iter().cloned()));
+            }
+        }
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &Value) -> bool) {
-        Arc::make_mut(&mut self.0).retain(|(key, value)| keep(key, value));
+        *self = Map::from_sorted(self.entries().iter().filter(|(key, value)| keep(key, value)).cloned());
     }
 
     /// Whether both are one allocation, which proves them equal without a look inside.
+    #[inline]
     pub fn is_same(&self, other: &Map) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        std::ptr::eq(self.entries(), other.entries())
     }
 
     /// Every key of either map in order, with its value on each side.
     pub fn zip<'a>(&'a self, other: &'a Map) -> impl Iterator<Item = (&'a Text, Option<&'a Value>, Option<&'a Value>)> {
-        let (mut left, mut right) = (self.iter().peekable(), other.iter().peekable());
+        let (mut left, mut right) = (self.entries(), other.entries());
         std::iter::from_fn(move || {
-            let key = match (left.peek(), right.peek()) {
-                (Some(a), Some(b)) => a.0.min(b.0),
-                (Some(only), None) | (None, Some(only)) => only.0,
-                (None, None) => return None,
+            let first = match (left.first(), right.first()) {
+                (Some(a), Some(b)) => order(&a.0, &b.0),
+                (Some(_), None) => Ordering::Less,
+                (None, _) => Ordering::Greater,
             };
-            let (a, b) = (left.next_if(|entry| entry.0 == key), right.next_if(|entry| entry.0 == key));
-            Some((key, a.map(|entry| entry.1), b.map(|entry| entry.1)))
+            let a = if first.is_le() { left.split_off_first() } else { None };
+            let b = if first.is_ge() { right.split_off_first() } else { None };
+            Some((&a.or(b)?.0, a.map(|entry| &entry.1), b.map(|entry| &entry.1)))
         })
-    }
-
-    fn search(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
     }
 }
 
-impl From<Vec<(Text, Value)>> for Map {
+#[inline]
+fn position(entries: &[Entry], key: &str) -> Option<usize> {
+    if entries.len() <= FEW {
+        entries.iter().position(|(name, _)| same(name, key))
+    } else {
+        entries.binary_search_by(|(name, _)| order(name, key)).ok()
+    }
+}
+
+/// A map's entries in key order.
+#[derive(Clone, Default)]
+pub struct Iter<'a>(std::slice::Iter<'a, Entry>);
+
+impl<'a> Iterator for Iter<'a> {
+    type Item = (&'a Text, &'a Value);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|(key, value)| (key, value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl Default for Map {
+    fn default() -> Map {
+        Map(Entries::Exact(Arc::new([])))
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Map) -> bool {
+        let mut pairs = self.entries().iter().zip(other.entries());
+        self.is_same(other) || self.len() == other.len() && pairs.all(|(a, b)| same(&a.0, &b.0) && a.1 == b.1)
+    }
+}
+
+impl Eq for Map {}
+
+impl From<Vec<Entry>> for Map {
     /// Of entries with one key, the last wins.
-    fn from(mut entries: Vec<(Text, Value)>) -> Self {
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+    fn from(mut entries: Vec<Entry>) -> Self {
+        if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
             entries.reverse();
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.sort_by(|a, b| order(&a.0, &b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
         }
-        Map(Arc::new(entries))
+        Map(Entries::Exact(entries.into()))
     }
 }
 
 impl<K: Into<Text>> FromIterator<(K, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
         entries.into_iter().map(|(key, value)| (key.into(), value)).collect::<Vec<_>>().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn edits_agree_with_a_btree_at_every_size_and_leave_clones_alone() {
+        let (mut map, mut tree) = (Map::default(), BTreeMap::new());
+        let listed = |map: &Map| map.iter().map(|(key, value)| (key.to_string(), value.clone())).collect::<Vec<_>>();
+        for step in 0..2000_i64 {
+            // Keys of every length up to 20, which differ at either end or in the middle.
+            let number = (step * step + step / 7) % 61;
+            let key = format!("{}{}{}", "k".repeat(number as usize % 11), number % 3, "k".repeat(number as usize % 10));
+            let (earlier, as_it_was) = (map.clone(), listed(&map));
+            if step % 500 < 300 {
+                map.insert(&key, step.into());
+                tree.insert(key.clone(), Value::from(step));
+            } else {
+                assert_eq!(map.remove(&key), tree.remove(&key));
+            }
+            assert_eq!(map.get(&key), tree.get(&key));
+            assert_eq!(listed(&map), Vec::from_iter(tree.clone()));
+            assert_eq!(listed(&earlier), as_it_was);
+            assert_eq!(map == earlier, listed(&map) == as_it_was);
+        }
     }
 }

@@ -2,16 +2,15 @@
 
 mod json;
 mod map;
+pub(crate) mod text;
 
 use std::sync::Arc;
 
 pub use map::Map;
-
-/// A string that is cheap to clone.
-pub type Text = smol_str::SmolStr;
+pub use text::Text;
 
 /// A JSON value. Lookups of what is missing give `Null`, so they chain: `object["spec"]["replicas"]`.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub enum Value {
     #[default]
     Null,
@@ -19,8 +18,23 @@ pub enum Value {
     Int(i64),
     Float(f64),
     Str(Text),
-    List(Arc<Vec<Value>>),
+    List(Arc<[Value]>),
     Map(Map),
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Str(left), Value::Str(right)) => text::same(left, right),
+            (Value::Map(left), Value::Map(right)) => left == right,
+            (Value::List(left), Value::List(right)) => Arc::ptr_eq(left, right) || left == right,
+            (Value::Int(left), Value::Int(right)) => left == right,
+            (Value::Float(left), Value::Float(right)) => left == right,
+            (Value::Bool(left), Value::Bool(right)) => left == right,
+            _ => self.is_null() && other.is_null(),
+        }
+    }
 }
 
 // Floats are finite: neither JSON nor the YAML reader yields a NaN.
@@ -29,6 +43,7 @@ impl Eq for Value {}
 static NULL: Value = Value::Null;
 
 impl Value {
+    #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
     }
@@ -46,54 +61,64 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn is_true(&self) -> bool {
         matches!(self, Value::Bool(true))
     }
 
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Value::Int(number) = self { Some(*number) } else { None }
     }
 
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Value::Str(text) = self { Some(text) } else { None }
     }
 
+    #[inline]
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Value::List(items) = self { Some(items) } else { None }
     }
 
+    #[inline]
     pub fn as_map(&self) -> Option<&Map> {
         if let Value::Map(map) = self { Some(map) } else { None }
     }
 
     /// The string, or `""` for anything else.
+    #[inline]
     pub fn text(&self) -> &str {
         self.as_str().unwrap_or("")
     }
 
     /// The entries of a list; none for anything else.
+    #[inline]
     pub fn items(&self) -> &[Value] {
         self.as_list().unwrap_or(&[])
     }
 
     /// The entries of a map in key order; none for anything else.
+    #[inline]
     pub fn entries(&self) -> impl Iterator<Item = (&Text, &Value)> + Clone {
-        self.as_map().into_iter().flat_map(Map::iter)
+        self.as_map().map(Map::iter).unwrap_or_default()
     }
 
     /// A map's entry, which may be an explicit null.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }
 
     /// Whether a map holds something other than null under `key`.
+    #[inline]
     pub fn has(&self, key: &str) -> bool {
         !self[key].is_null()
     }
 
     /// Follows keys joined by dots: `object.at("spec.template.spec")`.
     pub fn at(&self, dotted: &str) -> &Value {
-        crate::path::dotted_fields(dotted).fold(self, |value, key| &value[key])
+        crate::path::dotted_fields(dotted).try_fold(self, Value::get).unwrap_or(&NULL)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
@@ -105,7 +130,7 @@ impl Value {
     }
 
     pub fn items_mut(&mut self) -> &mut [Value] {
-        if let Value::List(items) = self { Arc::make_mut(items).as_mut_slice() } else { &mut [] }
+        if let Value::List(items) = self { Arc::make_mut(items) } else { &mut [] }
     }
 
     /// The entry under `key`, added as null if absent. Anything but a map becomes one first.
@@ -150,6 +175,7 @@ impl Value {
 impl std::ops::Index<&str> for Value {
     type Output = Value;
 
+    #[inline]
     fn index(&self, key: &str) -> &Value {
         self.get(key).unwrap_or(&NULL)
     }
@@ -214,7 +240,7 @@ impl From<Text> for Value {
 
 impl From<Vec<Value>> for Value {
     fn from(items: Vec<Value>) -> Self {
-        Value::List(Arc::new(items))
+        Value::List(items.into())
     }
 }
 
@@ -226,7 +252,7 @@ impl From<Map> for Value {
 
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
-        Vec::from_iter(items).into()
+        Value::List(items.into_iter().collect())
     }
 }
 

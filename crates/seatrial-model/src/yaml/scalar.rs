@@ -2,13 +2,26 @@
 
 use crate::Value;
 
-/// `Err` for infinity and NaN, which JSON cannot carry.
-pub(super) fn resolve(text: &str) -> Result<Value, &'static str> {
-    Ok(match text {
+/// Whether a scalar is a string at a glance: it starts with a letter, and is no word for null or a boolean.
+pub(super) fn is_plainly_text(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && word(text).is_none()
+}
+
+fn word(text: &str) -> Option<Value> {
+    Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => true.into(),
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => false.into(),
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => text.into(),
+        _ => return None,
+    })
+}
+
+/// `Err` for infinity and NaN, which JSON cannot carry.
+pub(super) fn resolve(text: &str) -> Result<Value, &'static str> {
+    Ok(match text {
+        _ if !text.starts_with(|c: char| matches!(c, '0'..='9' | '+' | '-' | '.')) => {
+            word(text).unwrap_or_else(|| text.into())
+        }
         ".nan" | ".NaN" | ".NAN" => return Err("NaN has no JSON form; quote it"),
         _ if matches!(text.trim_start_matches(['+', '-']), ".inf" | ".Inf" | ".INF") => {
             return Err("infinity has no JSON form; quote it");

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
 use rustc_hash::FxHashMap;
 
 use super::{Misread, MisreadAs, SyntaxError, scalar};
+use crate::value::text::{order, same};
 use crate::{Map, Text, Value};
 
 /// The deepest nesting, aliases included. It bounds the recursion of every walk over a value.
@@ -13,6 +14,8 @@ const MAX_DEPTH: usize = 120;
 /// How much aliases may add to a document for each of its bytes, at one unit for a node or for 64 bytes of text.
 /// It goes by size, so that many small documents cannot add up to what one may not.
 const ALIASED_PER_BYTE: usize = 4;
+/// However large the document. The server takes no request that is long enough to hold so many.
+const MOST_ALIASED: usize = 2_000_000;
 
 pub(super) fn events(text: &str) -> Parser<'_, StrInput<'_>> {
     // These follow libyaml, from which Go's reader descends.
@@ -27,8 +30,9 @@ pub(super) fn build(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
     let mut builder = Builder {
         events: events(text),
         anchors: FxHashMap::default(),
-        alias_budget: text.len() * ALIASED_PER_BYTE,
-        key_spans: Vec::new(),
+        alias_budget: MOST_ALIASED.min(text.len() * ALIASED_PER_BYTE),
+        items: Vec::with_capacity(16),
+        entries: Vec::with_capacity(32),
         misread: Vec::new(),
     };
     loop {
@@ -38,6 +42,7 @@ pub(super) fn build(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
             (event, span) => {
                 let value = builder.node(event, span, 0)?;
                 builder.next()?;
+                builder.misread.sort_by_key(|key| key.span.start);
                 return Ok((value, builder.misread));
             }
         }
@@ -48,22 +53,34 @@ struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: FxHashMap<usize, Value>,
     alias_budget: usize,
-    /// Where each key of the open maps is written; `None` for one that a merge brought.
-    key_spans: Vec<Option<Range<usize>>>,
+    /// What the open lists and maps hold so far, outermost first. Each is allocated once, when its size is known.
+    items: Vec<Value>,
+    entries: Vec<Entry>,
     misread: Vec<Misread>,
 }
 
+struct Entry {
+    key: Text,
+    value: Value,
+    /// Where the key stands; `None` for one that a merge brought.
+    written: Option<Range<usize>>,
+}
+
 impl<'a> Builder<'a> {
+    #[inline(always)]
     fn next(&mut self) -> Result<(Event<'a>, Span), SyntaxError> {
-        let located = |error: ScanError| SyntaxError::new(error.marker().byte_offset().unwrap_or(0), error.info());
+        let located = |error: ScanError| {
+            // The scanner reads ahead, so it can meet its own, higher limit first.
+            let message = if *error.kind() == ErrorKind::RecursionLimitExceeded { too_deep() } else { error.info() };
+            SyntaxError::new(error.marker().byte_offset().unwrap_or(0), message)
+        };
         self.events.next_event().ok_or_else(|| SyntaxError::new(0, "the document ends too early"))?.map_err(located)
     }
 
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Value, SyntaxError> {
         let fail = |message: &str| SyntaxError::new(span.start.byte_offset().unwrap_or(0), message);
-        let too_deep = || fail(&format!("nested deeper than the limit of {MAX_DEPTH} levels"));
         if depth > MAX_DEPTH {
-            return Err(too_deep());
+            return Err(fail(&too_deep()));
         }
         let (value, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -76,11 +93,11 @@ impl<'a> Builder<'a> {
                 let (size, height) = measure(value);
                 let too_large = || {
                     fail(&format!(
-                        "aliases expand past the limit of {ALIASED_PER_BYTE} nodes for each byte of the document"
+                        "aliases expand past the limit of {ALIASED_PER_BYTE} nodes for each byte of the document, or of {MOST_ALIASED} in all"
                     ))
                 };
                 self.alias_budget = self.alias_budget.checked_sub(size).ok_or_else(too_large)?;
-                return if depth + height > MAX_DEPTH { Err(too_deep()) } else { Ok(value.clone()) };
+                return if depth + height > MAX_DEPTH { Err(fail(&too_deep())) } else { Ok(value.clone()) };
             }
             _ => return Err(fail("a value is missing")),
         };
@@ -91,74 +108,86 @@ impl<'a> Builder<'a> {
     }
 
     fn list(&mut self, depth: usize) -> Result<Value, SyntaxError> {
-        let mut items = Vec::new();
+        let first = self.items.len();
         loop {
-            match self.next()? {
-                (Event::SequenceEnd { .. }, _) => return Ok(items.into()),
-                (event, span) => items.push(self.node(event, span, depth)?),
-            }
+            let item = match self.next()? {
+                (Event::SequenceEnd { .. }, _) => return Ok(self.items.drain(first..).collect()),
+                (event, span) => self.node(event, span, depth)?,
+            };
+            self.items.push(item);
         }
     }
 
     fn map(&mut self, depth: usize) -> Result<Value, SyntaxError> {
-        let mut entries: Vec<(Text, Value)> = Vec::new();
+        let first = self.entries.len();
         loop {
             let (event, span) = self.next()?;
-            let fail = |message: &str| SyntaxError::new(span.start.byte_offset().unwrap_or(0), message);
             if matches!(event, Event::MappingEnd { .. }) {
-                return Ok(self.close_map(entries).into());
+                return Ok(self.close_map(first).into());
             }
-            let merges = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
-            let key_span = span.byte_range().unwrap_or_default();
-            let written = event.scalar().map(|(text, _)| Text::from(text));
-            let key = self.node(event, span, depth)?;
+            let written = span.byte_range().unwrap_or_default();
+            let fail = |message: &str| SyntaxError::new(written.start, message);
+            let key = self.key(event, span, depth)?;
             let (event, span) = self.next()?;
             let value = self.node(event, span, depth)?;
-            if !merges {
-                let key = key_text(key).map_err(fail)?;
-                if let Some(written) = written.filter(|written| *written != key) {
-                    self.misread.push(Misread {
-                        key: written,
-                        span: key_span.clone(),
-                        how: MisreadAs::Renamed(key.clone()),
-                    });
-                }
-                self.key_spans.push(Some(key_span));
-                entries.push((key, value));
+            if let Some(key) = key {
+                self.entries.push(Entry { key: key.map_err(fail)?, value, written: Some(written) });
                 continue;
             }
             // Against the YAML specification, a merge overwrites the keys that were written before it.
             for source in value.as_list().unwrap_or(std::slice::from_ref(&value)).iter().rev() {
                 let source = source.as_map().ok_or_else(|| fail("`<<` needs a map, or a list of maps"))?;
-                entries.extend(source.iter().map(|(key, value)| (key.clone(), value.clone())));
-                self.key_spans.extend(std::iter::repeat_n(None, source.len()));
+                let merged =
+                    |(key, value): (&Text, &Value)| Entry { key: key.clone(), value: value.clone(), written: None };
+                self.entries.extend(source.iter().map(merged));
             }
         }
     }
 
-    /// Of entries with one key the last wins, and a written one that loses is noted.
-    fn close_map(&mut self, entries: Vec<(Text, Value)>) -> Map {
-        let first = self.key_spans.len() - entries.len();
-        let may_repeat = entries.len() > 16
-            || (1..entries.len()).any(|at| entries[..at].iter().any(|(key, _)| *key == entries[at].0));
-        if may_repeat {
-            let last: FxHashMap<&Text, usize> = entries.iter().enumerate().map(|(at, (key, _))| (key, at)).collect();
-            for ((key, value), span) in entries.iter().zip(&self.key_spans[first..]) {
-                if let (Some(span), Some(&winner)) =
-                    (span, last.get(key).filter(|winner| entries[**winner].1 != *value))
-                {
-                    let how = if self.key_spans[first + winner].is_some() {
-                        MisreadAs::Repeated
-                    } else {
-                        MisreadAs::MergedOver
-                    };
-                    self.misread.push(Misread { key: key.clone(), span: span.clone(), how });
-                }
+    /// `None` for `<<`.
+    fn key(
+        &mut self,
+        event: Event<'a>,
+        span: Span,
+        depth: usize,
+    ) -> Result<Option<Result<Text, &'static str>>, SyntaxError> {
+        let written = match &event {
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if value == "<<" => return Ok(None),
+            Event::Scalar { value, anchor_id: 0, tag: None, .. } if scalar::is_plainly_text(value) => {
+                return Ok(Some(Ok(Text::new(value))));
             }
+            _ => event.scalar().map(|(text, _)| Text::from(text)),
+        };
+        let range = span.byte_range().unwrap_or_default();
+        let key = key_text(self.node(event, span, depth)?);
+        if let (Some(written), Ok(key)) = (written, &key)
+            && written != *key
+        {
+            self.misread.push(Misread { key: written, span: range, how: MisreadAs::Renamed(key.clone()) });
         }
-        self.key_spans.truncate(first);
-        entries.into()
+        Ok(Some(key))
     }
+
+    /// Of entries with one key the last wins, and a written one that loses is noted.
+    fn close_map(&mut self, first: usize) -> Map {
+        let entries = &mut self.entries[first..];
+        entries.sort_by(|a, b| order(&a.key, &b.key));
+        let mut repeats = false;
+        for namesakes in entries.chunk_by(|a, b| same(&a.key, &b.key)) {
+            let [losers @ .., winner] = namesakes else { continue };
+            repeats |= !losers.is_empty();
+            self.misread.extend(losers.iter().filter(|loser| loser.value != winner.value).filter_map(|loser| {
+                let how = if winner.written.is_some() { MisreadAs::Repeated } else { MisreadAs::MergedOver };
+                Some(Misread { key: loser.key.clone(), span: loser.written.clone()?, how })
+            }));
+        }
+        let entries = self.entries.drain(first..).map(|entry| (entry.key, entry.value));
+        if repeats { entries.collect() } else { Map::from_sorted(entries) }
+    }
+}
+
+fn too_deep() -> String {
+    format!("nested deeper than the limit of {MAX_DEPTH} levels")
 }
 
 fn leaf(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, &'static str> {

@@ -68,7 +68,7 @@ fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
         let skipped = trees.iter().any(|tree| !matches!(tree, Ok((Value::Null, _))));
         return Ok(ParsedFile { file, documents: Vec::new(), skipped });
     }
-    let mut documents = Vec::new();
+    let mut documents = Vec::with_capacity(ranges.len());
     let mut in_crds_folder = file.rendered.as_ref().is_some_and(|rendered| rendered.in_crds_folder);
     for (range, tree) in ranges.into_iter().zip(trees) {
         let text = &file.text[range.clone()];
@@ -79,15 +79,15 @@ fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
             let hint = likely_cause(&file, &range);
             anyhow!("{}: not valid YAML: {error}{hint}", file.place(range.start + error.offset))
         })?;
-        if let Some(offset) =
-            text.find('\u{fffd}').filter(|_| file.has_bad_bytes && value.to_json().contains('\u{fffd}'))
+        if file.has_bad_bytes
+            && let Some(offset) = text.find('\u{fffd}').filter(|_| value.to_json().contains('\u{fffd}'))
         {
             bail!(
                 "{}: the file is not UTF-8, so this text would be stored garbled; save it as UTF-8",
                 file.place(range.start + offset)
             );
         }
-        let mut objects = Vec::new();
+        let mut objects = Vec::with_capacity(1);
         collect(value, Path::default(), &mut objects).map_err(|(path, fault)| {
             anyhow!(
                 "{}: {fault}",
@@ -132,9 +132,8 @@ fn content_start(document: &str) -> usize {
 
 /// The template that Helm names above a rendered document.
 fn template_of(document: &str) -> Option<&str> {
-    let (at, marker) =
-        document.match_indices("# Source: ").find(|(at, _)| *at == 0 || document[..*at].ends_with('\n'))?;
-    document[at + marker.len()..].lines().next()
+    let mut comments = document.match_indices('#').filter(|(at, _)| *at == 0 || document[..*at].ends_with('\n'));
+    comments.find_map(|(at, _)| document[at..].strip_prefix("# Source: "))?.lines().next()
 }
 
 /// A values file may have a `kind`, and a tool's configuration an `apiVersion` too; neither names an object.

@@ -101,8 +101,12 @@ impl Inputs {
         if parsed.skipped && !self.skipped.contains(&parsed.file.name) {
             self.skipped.push(parsed.file.name.clone());
         }
+        let count = parsed.documents.len();
+        manifests.reserve(count);
+        self.documents.reserve(count);
+        self.origins.reserve(count);
         for document in parsed.documents {
-            let holds_secret = document.objects.iter().any(|(_, object)| object["kind"].text() == "Secret");
+            let first_origin = self.origins.len();
             let mut misread = document.misread;
             let outline: OnceLock<Outline> = OnceLock::new();
             for (prefix, object) in document.objects {
@@ -129,6 +133,7 @@ impl Inputs {
                 manifest.in_crds_folder = document.in_crds_folder;
                 manifests.push(manifest);
             }
+            let holds_secret = self.origins[first_origin..].iter().any(|origin| origin.is_secret);
             self.documents.push(Document { file: self.files.len(), range: document.range, holds_secret, outline });
         }
         self.files.push(parsed.file);

@@ -2,7 +2,8 @@
 
 /// Whether a text is not empty, and holds only ASCII letters, digits and `others`.
 pub fn is_made_of(text: &str, others: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.as_bytes().contains(&byte))
+    !text.is_empty()
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.bytes().any(|other| other == byte))
 }
 
 /// As [`is_made_of`], with a letter or digit at each end.
@@ -20,7 +21,13 @@ pub fn is_dns_label(text: &str) -> bool {
 }
 
 pub fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split(['.']).all(|part| is_lower_word(part, "-"))
+    let is_end = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    let is_part = |part: &[u8]| {
+        part.first().is_some_and(is_end)
+            && part.last().is_some_and(is_end)
+            && part.iter().all(|byte| is_end(byte) || *byte == b'-')
+    };
+    text.len() <= 253 && text.as_bytes().split(|byte| *byte == b'.').all(is_part)
 }
 
 pub fn is_service_name(text: &str) -> bool {

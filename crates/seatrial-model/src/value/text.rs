@@ -1,0 +1,26 @@
+//! Strings, and comparing the short ones that field names are. A call to `memcmp` costs more than reading one whole.
+
+use std::cmp::Ordering;
+
+/// A string that is cheap to clone.
+pub type Text = smol_str::SmolStr;
+
+#[inline(always)]
+pub(crate) fn same(left: &str, right: &str) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    let (left, right) = (left.as_bytes(), right.as_bytes());
+    left.len() == right.len()
+        && match left.len() {
+            4..8 => ends::<4>(left) == ends(right),
+            8..=16 => ends::<8>(left) == ends(right),
+            _ => left == right,
+        }
+}
+
+#[inline]
+pub(crate) fn order(left: &str, right: &str) -> Ordering {
+    let in_full = || if same(left, right) { Ordering::Equal } else { left.cmp(right) };
+    left.as_bytes().first().cmp(&right.as_bytes().first()).then_with(in_full)
+}
