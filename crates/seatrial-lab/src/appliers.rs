@@ -25,8 +25,11 @@ pub fn apply(sandbox: &Sandbox, minor: u32, applier: Applier, release: &str, obj
         fs::remove_dir_all(&input)?;
     }
     fs::create_dir_all(input.join("templates"))?;
-    let mut command =
-        if applier.is_helm() { helm(applier, release, objects, input)? } else { kubectl(minor, applier, objects, input)? };
+    let mut command = if applier.is_helm() {
+        helm(applier, release, objects, input)?
+    } else {
+        kubectl(minor, applier, objects, input)?
+    };
     command.env_clear().env("HOME", &home).env("KUBECONFIG", sandbox.kubeconfig()).env("GOGC", "400");
     let done = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {}", applier.name()))?;
     sandbox.check_running()?;

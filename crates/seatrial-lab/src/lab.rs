@@ -135,7 +135,8 @@ impl Lab {
         if manifests.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        let printed = appliers::apply(&self.sandbox, self.minor, applier, release, &manifests.iter().collect::<Vec<_>>())?;
+        let printed =
+            appliers::apply(&self.sandbox, self.minor, applier, release, &manifests.iter().collect::<Vec<_>>())?;
         let client = self.sandbox.client();
         let is_alone = manifests.len() == 1;
         let outcomes = client.batch(&manifests, |manifest| {
@@ -177,7 +178,9 @@ impl Lab {
     /// Deletes what would affect later updates: node ports, address ranges and aggregated APIs.
     fn clear_away(&self, sent: &[Sent]) -> Result<()> {
         let client = self.sandbox.client();
-        for one in sent.iter().filter(|one| matches!(one.stored["kind"].text(), "Service" | "ServiceCIDR" | "APIService")) {
+        for one in
+            sent.iter().filter(|one| matches!(one.stored["kind"].text(), "Service" | "ServiceCIDR" | "APIService"))
+        {
             let target = self.target(&one.manifest)?;
             let unheld = object! {"metadata": object! {"finalizers": Value::Null}};
             client.patch(&target, PatchType::Merge, &unheld, &WriteOptions::default())?;

@@ -52,7 +52,8 @@ fn applier(name: &str) -> Result<Applier, &'static str> {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let Arguments { folder, seed, probe, count, minor, server, with, corpus, kinds, batch, shrink } = Arguments::parse();
+    let Arguments { folder, seed, probe, count, minor, server, with, corpus, kinds, batch, shrink } =
+        Arguments::parse();
     let campaign = Campaign {
         source: seed.map_or(Source::Probe, |seed| Source::Random { seed }),
         minor,

@@ -38,7 +38,8 @@ impl Verdict {
         run.set("before", by_key(drifted.as_ref().unwrap_or(&install.stored)));
         // What others wrote is no divergence, so with drift there is no fresh state to hold the result against.
         if let Some(fresh) = fresh.as_ref().filter(|fresh| fresh.error.is_empty() && drifted.is_none()) {
-            let names = [fresh, sent].map(|one| one.manifest["metadata"]["name"].text().split('.').next().unwrap_or_default());
+            let names =
+                [fresh, sent].map(|one| one.manifest["metadata"]["name"].text().split('.').next().unwrap_or_default());
             let renamed = Value::from_json(&fresh.stored.to_json().replace(names[0], names[1])).unwrap_or_default();
             run.set("fresh", by_key(&renamed));
         }

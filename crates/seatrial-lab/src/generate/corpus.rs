@@ -54,7 +54,10 @@ impl Corpus {
             }
         }
         for (role, more) in read_yaml(include_str!("../../seeds/values.yaml"))?.iter().flat_map(Value::entries) {
-            values.entry(role.to_string()).or_default().extend(more.items().iter().map(|one| (one.to_json(), one.clone())));
+            values
+                .entry(role.to_string())
+                .or_default()
+                .extend(more.items().iter().map(|one| (one.to_json(), one.clone())));
         }
         corpus.values = values.into_iter().map(|(role, distinct)| (role, distinct.into_values().collect())).collect();
         Ok(corpus)

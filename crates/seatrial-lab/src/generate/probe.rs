@@ -117,9 +117,12 @@ fn repaired(chooser: &mut Chooser<'_>, model: Model, mut object: Value, probed: 
     let (schema, mut faults) = (chooser.corpus.schema(&object), model.faults(&object));
     for _ in 0..REPAIRS {
         let Some(fault) = chooser.pick(&faults) else { break };
-        let length = if chooser.chance(60) { fault.0.len().saturating_sub(1) } else { chooser.rng.usize(..=fault.0.len()) };
+        let length =
+            if chooser.chance(60) { fault.0.len().saturating_sub(1) } else { chooser.rng.usize(..=fault.0.len()) };
         let above = Path(fault.0[..length].to_vec());
-        let (holder @ Schema::Object(fields), Some(present)) = (schema.at(&above), above.find(&object)) else { continue };
+        let (holder @ Schema::Object(fields), Some(present)) = (schema.at(&above), above.find(&object)) else {
+            continue;
+        };
         let is_likely = |field: &&Field| present.has(&field.name) || field.name == fault.last_field();
         let any = chooser.chance(40);
         let near: Vec<_> = fields.fields.iter().filter(|field| any || is_likely(field)).collect();

@@ -14,8 +14,13 @@ pub(super) fn fault(source: &str) -> Option<String> {
     }
     match Expression::compile(source) {
         Ok(expression) => {
-            let is_known = |name: &&str| VARIABLES.split(' ').chain(TYPES_AND_LIBRARIES.split(' ')).any(|it| it == *name);
-            expression.free_names().into_iter().find(|name| !is_known(name)).map(|name| format!("there is no variable `{name}`"))
+            let is_known =
+                |name: &&str| VARIABLES.split(' ').chain(TYPES_AND_LIBRARIES.split(' ')).any(|it| it == *name);
+            expression
+                .free_names()
+                .into_iter()
+                .find(|name| !is_known(name))
+                .map(|name| format!("there is no variable `{name}`"))
         }
         Err(CompileError::Invalid(reason)) => Some(reason),
         Err(CompileError::TooLarge) => None,

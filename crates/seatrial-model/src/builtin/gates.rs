@@ -17,7 +17,8 @@ const BY_KIND: &[(&str, &str, Range<u32>)] = &[
 
 pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
     let (schema, minor) = (&write.kind.schema, write.minor());
-    for (_, field, _) in BY_KIND.iter().filter(|(kind, _, minors)| *kind == write.kind.name && minors.contains(&minor)) {
+    for (_, field, _) in BY_KIND.iter().filter(|(kind, _, minors)| *kind == write.kind.name && minors.contains(&minor))
+    {
         // An update keeps managedBy, and is then refused for changing it.
         if !write.stored.is_some_and(|stored| stored["spec"].has(field) || *field == "managedBy") {
             object.entry("spec").remove(field);

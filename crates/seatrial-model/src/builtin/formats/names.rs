@@ -134,7 +134,9 @@ pub fn is_quota_resource(name: &str) -> bool {
 pub fn is_attribute_name(text: &str) -> bool {
     let is_id = |id: &str| id.len() <= 32 && is_made_of(id, "_") && !id.starts_with(char::is_numeric);
     match text.split_once('/') {
-        Some((domain, id)) => id.contains('/') || domain.len() <= 63 && is_dns_name(&domain.to_lowercase()) && is_id(id),
+        Some((domain, id)) => {
+            id.contains('/') || domain.len() <= 63 && is_dns_name(&domain.to_lowercase()) && is_id(id)
+        }
         None => is_id(text),
     }
 }

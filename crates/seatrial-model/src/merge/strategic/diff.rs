@@ -45,7 +45,11 @@ impl Pass {
             let retain_inside = field.is_some_and(|field| field.retains_keys);
             match (old, new, type_of(schema, name)) {
                 (Some(Value::List(_)), Value::List(_), Some(Schema::List(_))) if is_open_map(schema) => {
-                    return Err(Problem::new(Cause::BadPatch, here.path(), "is a list in a map, which cannot be patched"));
+                    return Err(Problem::new(
+                        Cause::BadPatch,
+                        here.path(),
+                        "is a list in a map, which cannot be patched",
+                    ));
                 }
                 (Some(Value::Map(_)), Value::Map(_), None) | (Some(Value::List(_)), Value::List(_), None) => {
                     return Err(Problem::new(
