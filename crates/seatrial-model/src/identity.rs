@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use crate::value::text::order;
-use crate::{Text, Value};
+use crate::{Catalog, Text, Value};
 
 /// An object's identity, which does not depend on the API version that it is written in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -32,6 +32,11 @@ impl ObjectId {
     #[inline]
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group == group
+    }
+
+    /// Whether its kind is none of Kubernetes' own.
+    pub fn is_custom(&self) -> bool {
+        Catalog::newest().versions(&self.group, &self.kind).next().is_none()
     }
 
     pub fn is_crd(&self) -> bool {

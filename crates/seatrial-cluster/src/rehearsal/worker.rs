@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use seatrial_model::observed::{End, Run, Stage};
-use seatrial_model::{Catalog, ObjectId, Value};
+use seatrial_model::{ObjectId, Value};
 
 use super::audit::{AuditLog, Event};
 use super::operator::{self, Operator};
@@ -18,6 +18,8 @@ use crate::sandbox::{Options, Sandbox};
 const TICK: Duration = Duration::from_millis(100);
 /// Nudges wait for a lull, so that they do not cut short what the operator does first.
 const LULL: Duration = Duration::from_millis(700);
+/// A busy machine slows the operator as it slows a snapshot, so the quiet must last this many snapshots longer.
+const SLOWNESS: u32 = 5;
 /// Kinds that controllers make for an operator, or that it may only read.
 const ALWAYS_LISTED: &[(&str, &[&str])] = &[
     ("v1", &["ConfigMap", "PersistentVolumeClaim", "Pod", "Secret", "Service"]),
@@ -79,8 +81,8 @@ impl<'a> Rehearsal<'a> {
         super::bridge::listen(&std::env::temp_dir(), sandbox.port()).unwrap_or_default();
 
         let always = ALWAYS_LISTED.iter().flat_map(|(version, kinds)| kinds.iter().map(move |kind| (*version, *kind)));
-        let given =
-            job.given().filter(|object| is_custom(object)).map(|it| (it["apiVersion"].text(), it["kind"].text()));
+        let is_custom = |object: &&Value| ObjectId::of(object).is_custom();
+        let given = job.given().filter(is_custom).map(|it| (it["apiVersion"].text(), it["kind"].text()));
         let subjects = job.given().filter(|object| {
             ObjectId::of(object).is_crd() || (is_custom(object) && !object["metadata"].has("ownerReferences"))
         });
@@ -192,7 +194,7 @@ impl<'a> Rehearsal<'a> {
     fn settle(&mut self, step: &Step, is_first: bool) -> Result<End> {
         let job = self.job;
         let mut nudged = HashSet::new();
-        let (mut stored, mut stored_as_of) = (Vec::new(), None);
+        let (mut stored, mut stored_as_of, mut latency) = (Vec::new(), None, Duration::ZERO);
         self.tracker.prompt(Instant::now());
         loop {
             std::thread::sleep(TICK);
@@ -206,7 +208,8 @@ impl<'a> Rehearsal<'a> {
             let is_current =
                 stored_as_of.is_some_and(|taken: Instant| taken > last_progress && taken.elapsed() < job.quiet);
             if calm >= LULL.min(job.quiet) && !is_current {
-                (stored, stored_as_of) = (self.snapshot()?, Some(Instant::now()));
+                let asked = Instant::now();
+                (stored, stored_as_of, latency) = (self.snapshot()?, Some(Instant::now()), asked.elapsed());
                 let may_nudge = self.tracker.stage.reacted || !is_first;
                 if may_nudge && nudges::apply(self.client(), &job.nudges, &stored, &mut nudged)? {
                     self.tracker.prompt(Instant::now());
@@ -214,7 +217,7 @@ impl<'a> Rehearsal<'a> {
                 continue;
             }
             let wait = settle::wait(job, step, is_first, &self.tracker, &stored);
-            if calm >= wait.time {
+            if calm >= wait.time.saturating_add(latency * SLOWNESS) {
                 return Ok(if self.tracker.has_heard() { End::Settled } else { End::OperatorSilent });
             }
             if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -284,11 +287,6 @@ impl<'a> Rehearsal<'a> {
         self.secrets
             .extend(secrets.flat_map(|secret| secret["data"].entries()).map(|(_, value)| value.text().to_owned()));
     }
-}
-
-fn is_custom(object: &Value) -> bool {
-    let id = ObjectId::of(object);
-    Catalog::newest().versions(&id.group, &id.kind).next().is_none()
 }
 
 fn lacks_a_kind(applier_error: Option<&str>) -> bool {

@@ -13,7 +13,9 @@ use crate::{Kind, Quantity, Value, object};
 pub(super) fn apply(object: &mut Value, kind: &Kind, minor: u32) {
     rewrite(object, &kind.schema, &mut |type_name, value| {
         if let Some(facts) = facts(type_name) {
-            facts.defaults.iter().for_each(|(field, default)| value.set_default(field, default.clone()));
+            if let Value::Map(map) = value {
+                map.fill(&facts.defaults);
+            }
             facts.rounded.iter().for_each(|field| round_up(value, field));
         }
         derive(type_name, value, minor);

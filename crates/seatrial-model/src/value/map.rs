@@ -1,4 +1,5 @@
 use std::cmp::Ordering;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -85,6 +86,18 @@ impl Map {
         *self.entry(key) = value;
     }
 
+    /// Sets each key of `defaults` that holds nothing or null, in one copy of the map.
+    pub(crate) fn fill(&mut self, defaults: &Map) {
+        let is_set = |value: &&Value| !value.is_null();
+        if defaults.iter().any(|(key, _)| self.get(key).filter(is_set).is_none()) {
+            let mut filled = Vec::with_capacity(self.len() + defaults.len());
+            for (key, own, default) in self.zip(defaults) {
+                filled.extend(own.filter(is_set).or(default).or(own).map(|value| (key.clone(), value.clone())));
+            }
+            self.0 = Entries::Exact(filled.into());
+        }
+    }
+
     pub fn remove(&mut self, key: &str) -> Option<Value> {
         let index = position(self.entries(), key)?;
         let removed = self.entries()[index].1.clone();
@@ -100,8 +113,14 @@ impl Map {
                 self.splice(replaced, added);
             }
             Entries::Exact(entries) => {
-                let (head, tail) = (&entries[..replaced.start], &entries[replaced.end..]);
-                *self = Map::from_sorted(head.iter().cloned().chain(added).chain(tail.iter().cloned()));
+                *self = if let Some(unshared) = Arc::get_mut(entries) {
+                    let (head, tail) = unshared.split_at_mut(replaced.end);
+                    let (head, tail) = (head[..replaced.start].iter_mut().map(take), tail.iter_mut().map(take));
+                    Map::from_sorted(head.chain(added).chain(tail))
+                } else {
+                    let (head, tail) = (&entries[..replaced.start], &entries[replaced.end..]);
+                    Map::from_sorted(head.iter().cloned().chain(added).chain(tail.iter().cloned()))
+                };
             }
         }
     }

@@ -7,7 +7,7 @@ use seatrial_model::{ObjectId, Path, Step, Value};
 use super::children::{Child, Stray};
 pub(crate) use super::noise::is_metadata;
 use super::noise::{Words, words};
-use super::study::{Study, is_custom};
+use super::study::Study;
 use crate::change::{Action, Change, value_at};
 use crate::forecast::Forecast;
 
@@ -51,7 +51,7 @@ impl Cause {
 }
 
 pub(super) fn edits<'a>(forecast: &'a Forecast<'a>) -> Vec<Edit<'a>> {
-    let is_input = |id: &ObjectId| is_custom(id) || id.is("", "ConfigMap") || id.is("", "Secret");
+    let is_input = |id: &ObjectId| id.is_custom() || id.is("", "ConfigMap") || id.is("", "Secret");
     let edited = forecast.changes.iter().filter(|change| change.action == Action::Update && is_input(&change.id));
     let edit = |change: &'a Change<'a>, difference: &'a Difference| {
         let Difference { path, left, right, .. } = difference;
@@ -131,7 +131,7 @@ fn traces(child: &Child) -> Vec<usize> {
 
 fn is_spec_of(edit: &Edit<'_>, owner: Option<&ObjectId>) -> bool {
     let id = &edit.change.id;
-    is_custom(id) && owner.is_none_or(|owner| owner == id) && !edit.difference.path.is_under("metadata")
+    id.is_custom() && owner.is_none_or(|owner| owner == id) && !edit.difference.path.is_under("metadata")
 }
 
 fn most_alike(study: &Study<'_>, child: &Child, Difference { path, left, right, .. }: &Difference) -> Cause {

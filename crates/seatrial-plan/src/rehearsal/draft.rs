@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use seatrial_model::{ObjectId, Path, Step, Value};
 
 use super::profiles::{edits_of, effect};
-use super::study::{Study, is_custom};
+use super::study::Study;
 use crate::profile::{Effect, image_and_version};
 use crate::rules::edit_unseen;
 use crate::{Finding, workload};
@@ -22,7 +22,7 @@ pub(super) fn profile(study: &Study<'_>, findings: &[Finding]) -> Option<String>
             about.into_iter().filter_map(|it| Some((it, effect(it)?))).min_by_key(|(it, _)| (it.severity, it.outcome));
         kinds.entry((&id.group, &id.kind)).or_default().entry(list).or_default().insert(claim(path, gravest));
     };
-    for (index, edit) in study.edits.iter().enumerate().filter(|(_, edit)| is_custom(&edit.change.id)) {
+    for (index, edit) in study.edits.iter().enumerate().filter(|(_, edit)| edit.change.id.is_custom()) {
         let mut about: Vec<&Finding> = findings.iter().filter(|it| edits_of(study, it).contains(&index)).collect();
         // A restart has one finding, however many edits share in it.
         let rolled = study

@@ -6,7 +6,6 @@ use seatrial_model::observed::Nudges;
 use seatrial_model::{ObjectId, Value, merge_patch};
 
 use super::Setup;
-use super::study::is_custom;
 use crate::forecast::{Forecast, unfold_dumps};
 use crate::profile::{Nudge, Rehearsal};
 use crate::{Action, Update};
@@ -54,7 +53,7 @@ impl Script {
         let state: Vec<Value> = state.into_iter().map(|manifest| manifest.object).collect();
 
         let resources: Vec<ObjectId> =
-            state.iter().chain(old.iter().map(|it| &it.object)).map(ObjectId::of).filter(is_custom).collect();
+            state.iter().chain(old.iter().map(|it| &it.object)).map(ObjectId::of).filter(ObjectId::is_custom).collect();
         let stays = |object: &&Value| {
             let id = ObjectId::of(object);
             forecast.change(&id).is_none_or(|change| id.is("", "Namespace") && change.new.is_none())
@@ -74,7 +73,7 @@ impl Script {
         if control.is_empty() {
             control.extend(sections.iter().rev().find_map(|section| given().find_map(|it| section.control_edit(it))));
         }
-        let first_resource = given().map(ObjectId::of).find(|id| is_custom(id) && !id.namespace.is_empty());
+        let first_resource = given().map(ObjectId::of).find(|id| id.is_custom() && !id.namespace.is_empty());
         let mut nudges =
             nudges(&sections, first_resource.as_ref().map_or(&update.settings.namespace, |id| &id.namespace));
         nudges.objects.iter_mut().for_each(|object| *object = placed(&Manifest::new(object.clone(), 0)).object);

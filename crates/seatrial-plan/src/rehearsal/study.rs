@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use seatrial_model::compare::Difference;
 use seatrial_model::observed::{End, Run, Stage, Writes};
-use seatrial_model::{Catalog, ObjectId, Value};
+use seatrial_model::{ObjectId, Value};
 
 use super::cause::{Cause, Edit};
 pub(crate) use super::children::{Child, Stray};
@@ -92,7 +92,7 @@ impl<'a> Study<'a> {
         after
             .objects()
             .chain(dropped)
-            .filter(|(id, object)| is_custom(id) && !object["metadata"].has("ownerReferences"))
+            .filter(|(id, object)| id.is_custom() && !object["metadata"].has("ownerReferences"))
     }
 
     /// Whether an edit needs a live server, by the operator's profile, so that a sandbox cannot show its effect.
@@ -165,10 +165,6 @@ impl<'a> Study<'a> {
     }
 }
 
-pub(crate) fn is_custom(id: &ObjectId) -> bool {
-    Catalog::newest().versions(&id.group, &id.kind).next().is_none()
-}
-
 fn doubt<'a>(forecast: &Forecast<'_>, seen: &'a Observations) -> Option<Doubt<'a>> {
     let in_stage = |run: &'a Run, index: usize, moment, silence: Option<Reason<'a>>| {
         let stage = run.stages.get(index)?;
@@ -183,8 +179,8 @@ fn doubt<'a>(forecast: &Forecast<'_>, seen: &'a Observations) -> Option<Doubt<'a
     // With the children given as state, the rehearsal goes on although the operator created nothing.
     let created_nothing = (update.stages.len() < 2).then_some(Reason::CreatedNothing);
     let is_refused = update.stages.get(1).is_some_and(|stage| stage.applier_error.is_some());
-    let has_work = forecast.changes.iter().all(|change| change.new.is_some() || !is_custom(&change.id))
-        || forecast.changes.iter().any(|change| change.new.is_some() && is_custom(&change.id));
+    let has_work = forecast.changes.iter().all(|change| change.new.is_some() || !change.id.is_custom())
+        || forecast.changes.iter().any(|change| change.new.is_some() && change.id.is_custom());
     let in_fresh =
         |run| in_stage(run, 0, "on a fresh install of the new version", has_work.then_some(Reason::CreatedNothing));
     in_stage(update, 0, "on installing the old version", created_nothing)

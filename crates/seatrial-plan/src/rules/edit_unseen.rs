@@ -1,6 +1,6 @@
 use super::{Check, Rule};
 use crate::rehearsal::cause::Edit;
-use crate::rehearsal::study::{Child, Study, is_custom};
+use crate::rehearsal::study::{Child, Study};
 use crate::words::{field_name, listed};
 use crate::{Evidence, Finding, Outcome, Severity};
 
@@ -20,7 +20,7 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let unseen = study.edits.iter().enumerate().filter(|(index, edit)| {
-        is_custom(&edit.change.id) && !edit.difference.path.is_under("metadata") && (study.is_unreachable(*index) || !study.children.iter().any(|child| shows(child, *index)))
+        edit.change.id.is_custom() && !edit.difference.path.is_under("metadata") && (study.is_unreachable(*index) || !study.children.iter().any(|child| shows(child, *index)))
     });
     let unseen: Vec<_> = unseen.map(|(_, edit)| edit).collect();
     let describe = |edits: &[&Edit<'_>]| {

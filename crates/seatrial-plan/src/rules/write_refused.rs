@@ -61,7 +61,7 @@ fn describe(study: &Study<'_>, group: &[(&Writes, &Refusal)]) -> Option<Finding>
     };
     let fix = if refusal.code == 404 {
 "Install its CRD or create its namespace, or use an operator that knows this version of Kubernetes."
-} else if study.child(&writes.id).is_some() || !crate::rehearsal::study::is_custom(&writes.id) {
+} else if study.child(&writes.id).is_some() || !writes.id.is_custom() {
         "Undo the edit, or delete the object (a workload with --cascade=orphan) so that the operator creates it again."
     } else {
         "Apply the new operator's CRD before the update: `kubectl apply --server-side --force-conflicts -f CRD`."

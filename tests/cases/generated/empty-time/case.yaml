@@ -1,2 +1,2 @@
-title: A taint's time becomes an empty string
+title: An event's time becomes an empty string
 appliers: [kubectl]

@@ -1,4 +1,5 @@
 apiVersion: v1
-kind: Node
-metadata: {name: worker}
-spec: {taints: [{key: dedicated, effect: NoExecute, timeAdded: ""}]}
+kind: Event
+metadata: {name: started}
+involvedObject: {kind: Pod, name: web, namespace: default}
+firstTimestamp: ""

@@ -1,4 +1,5 @@
 apiVersion: v1
-kind: Node
-metadata: {name: worker}
-spec: {taints: [{key: dedicated, effect: NoExecute, timeAdded: "2024-05-06T07:08:09Z"}]}
+kind: Event
+metadata: {name: started}
+involvedObject: {kind: Pod, name: web, namespace: default}
+firstTimestamp: "2024-05-06T07:08:09Z"

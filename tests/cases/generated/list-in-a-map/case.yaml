@@ -1,2 +1,2 @@
 title: A list in a signing request's map of extras changes
-appliers: [kubectl, helm3]
+appliers: [kubectl, server-side, helm3]

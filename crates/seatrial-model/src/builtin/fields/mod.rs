@@ -26,7 +26,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::formats::Format;
-use crate::Value;
+use crate::{Map, Value};
 
 const TABLES: [&str; 6] = [
     include_str!("pod.txt"),
@@ -54,7 +54,7 @@ pub(super) enum Constraint {
 /// What the tables say of one type.
 #[derive(Default)]
 pub(super) struct Facts {
-    pub defaults: Vec<(&'static str, Value)>,
+    pub defaults: Map,
     pub rounded: Vec<&'static str>,
     /// Each gated field, with the first minor that keeps it.
     pub gated: Vec<(&'static str, u32)>,
@@ -105,7 +105,7 @@ impl Facts {
         let mut constraints = Vec::new();
         for word in words {
             match word.split_once('=').unwrap_or((word, "")) {
-                ("default", json) => self.defaults.push((field, Value::from_json(json).ok()?)),
+                ("default", json) => self.defaults.insert(field, Value::from_json(json).ok()?),
                 ("rounded", _) => self.rounded.push(field),
                 ("since", minor) => self.gated.push((field, minor.parse().ok()?)),
                 ("alpha", _) => self.gated.push((field, u32::MAX)),

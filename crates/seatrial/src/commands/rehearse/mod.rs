@@ -7,8 +7,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use seatrial_cluster::rehearsal::{Isolation, Worker};
+use seatrial_plan::Redactor;
 use seatrial_plan::rehearsal::{self, Script, Setup};
 
 use super::Verdict;
@@ -70,7 +71,12 @@ impl RehearseArgs {
         }
         let isolation = Isolation::strongest(self.allow_network)?;
         let (update_job, fresh_job) = jobs::of(&self, &update, script)?;
-        let (seen, worker) = sandboxes::observe(update_job, &fresh_job, &isolation)?;
+        let (seen, worker) = sandboxes::observe(update_job, &fresh_job, &isolation).map_err(|error| {
+            // The server quotes the objects that it refuses.
+            let given = [&update.old, &update.new, &update.state, &setup.control].into_iter().flatten();
+            let hidden = given.filter(|_| !update.show_secrets).map(|manifest| &manifest.object);
+            anyhow!(Redactor::of(hidden).message(&format!("{error:#}")))
+        })?;
         let kept = self.keep.then_some(worker);
 
         let rehearsed = rehearsal::judge(update, &setup, &seen);
