@@ -1,6 +1,5 @@
 //! Times an offline plan beside its peers, and shows how it grows: `cargo bench --bench offline`.
 
-use std::fmt::Write as _;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -95,7 +94,7 @@ fn awkward(shape: &str, size: usize, version: usize) -> String {
     }
 }
 
-fn peers(folder: &Path, plan: &Timing, table: &mut String) -> Result<()> {
+fn peers(folder: &Path, plan: f64) -> Result<()> {
     let sandbox = Sandbox::start(&Options::default())?;
     let run = |runs, status, program: &Path, arguments: &str| {
         let mut command = Command::new(program);
@@ -134,66 +133,64 @@ fn peers(folder: &Path, plan: &Timing, table: &mut String) -> Result<()> {
         run(1, 0, &kubectl, &format!("create namespace {}", &install[install.len() - 1..]))?;
         run(1, 0, program, install)?;
         let took = run(3, status, program, preview)?.milliseconds;
-        writeln!(table, "| `{name}` | {took:.0} ms | {:.0} times the plan |", took / plan.milliseconds)?;
+        println!("| `{name}` | {took:.0} ms | {:.0} times the plan |", took / plan);
     }
+    Ok(())
+}
+
+/// The plan of 1,000 objects against parsing alone and against the peers.
+fn side_by_side(scratch: &Path) -> Result<()> {
+    println!("\n| 1,000 objects | median | |\n| --- | --- | --- |");
+    let thousand = fleet(scratch, 1000)?;
+    let parsing = median(41, || {
+        for side in ["old.yaml", "new.yaml"] {
+            let text = fs::read_to_string(thousand.join(side))?;
+            let parsed = yaml::documents(&text).into_iter().map(|range| yaml::parse(&text[range]));
+            std::hint::black_box(parsed.collect::<Result<Vec<_>, _>>()?);
+        }
+        Ok(0)
+    })?
+    .milliseconds;
+    println!("| parsing both files on one core | {parsing:.1} ms | |");
+    let mut plans = Vec::new();
+    for applier in ["kubectl", "server-side", "helm3", "helm4"] {
+        let took = plan(41, &thousand, &["--with", applier])?.milliseconds;
+        println!("| `seatrial plan --with {applier}` | {took:.1} ms | {:.2} times the parsing |", took / parsing);
+        plans.push(took);
+    }
+    peers(&thousand, plans[0])
+}
+
+fn growth(scratch: &Path) -> Result<()> {
+    println!("\n| size | median | against a tenth of it | peak memory |\n| --- | --- | --- | --- |");
+    let row = |name: &str, smaller: &Timing, larger: &Timing| {
+        let growth = larger.milliseconds / smaller.milliseconds;
+        println!("| {name} | {:.0} ms | {growth:.1} times | {} MiB |", larger.milliseconds, larger.mebibytes);
+    };
+    let (base, larger) = (plan(21, &fleet(scratch, 1000)?, &[])?, plan(9, &fleet(scratch, 10_000)?, &[])?);
+    row("10,000 objects", &base, &larger);
+    row("100,000 objects", &larger, &plan(3, &fleet(scratch, 100_000)?, &[])?);
+    for shape in ["env vars", "ports", "Services and as many workloads"] {
+        for applier in ["helm3", "helm4"] {
+            let [small, large] = [1000, 10_000].map(|size| {
+                plan(5, &update(scratch, "awkward", |version| awkward(shape, size, version))?, &["--with", applier])
+            });
+            row(&format!("10,000 {shape}, `{applier}`"), &small?, &large?);
+        }
+    }
+    Ok(())
+}
+
+fn start_up(scratch: &Path) -> Result<()> {
+    let one = plan(101, &update(scratch, "one", |version| deployment(0, version, ""))?, &[])?.milliseconds;
+    let mut kubectl = Command::new(programs::find(Program::Kubectl, Some(NEWEST_KUBERNETES))?);
+    let peer = time(41, 0, kubectl.args(["version", "--client"]).env("KUBECONFIG", scratch.join("none")))?.milliseconds;
+    println!("\n| start-up | median | |\n| --- | --- | --- |\n| a one-object plan | {one:.1} ms | |");
+    println!("| `kubectl version --client` | {peer:.1} ms | {:.1} times the plan |", peer / one);
     Ok(())
 }
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let scratch = scratch.path();
-    let mut table = String::from("| 1,000 objects | median | |\n| --- | --- | --- |\n");
-    let thousand = fleet(scratch, 1000)?;
-    let parsing = median(41, || {
-        for side in ["old.yaml", "new.yaml"] {
-            let text = fs::read_to_string(thousand.join(side))?;
-            std::hint::black_box(
-                yaml::documents(&text)
-                    .into_iter()
-                    .map(|range| yaml::parse(&text[range]))
-                    .collect::<Result<Vec<_>, _>>()?,
-            );
-        }
-        Ok(0)
-    })?;
-    writeln!(table, "| parsing both files on one core | {:.1} ms | |", parsing.milliseconds)?;
-    for applier in ["kubectl", "server-side", "helm3", "helm4"] {
-        let took = plan(41, &thousand, &["--with", applier])?.milliseconds;
-        writeln!(
-            table,
-            "| `seatrial plan --with {applier}` | {took:.1} ms | {:.2} times the parsing |",
-            took / parsing.milliseconds
-        )?;
-    }
-    let base = plan(41, &thousand, &[])?;
-    peers(&thousand, &base, &mut table)?;
-
-    table += "\n| size | median | against a tenth of it | peak memory |\n| --- | --- | --- | --- |\n";
-    let mut row = |name: String, smaller: &Timing, larger: &Timing| {
-        let growth = larger.milliseconds / smaller.milliseconds;
-        writeln!(table, "| {name} | {:.0} ms | {growth:.1} times | {} MiB |", larger.milliseconds, larger.mebibytes)
-    };
-    let larger = plan(9, &fleet(scratch, 10_000)?, &[])?;
-    row("10,000 objects".into(), &base, &larger)?;
-    row("100,000 objects".into(), &larger, &plan(3, &fleet(scratch, 100_000)?, &[])?)?;
-    for shape in ["env vars", "ports", "Services and as many workloads"] {
-        let [small, large] = [1000, 10_000].map(|size| {
-            plan(9, &update(scratch, "awkward", |version| awkward(shape, size, version))?, &["--with", "helm3"])
-        });
-        row(format!("10,000 {shape}"), &small?, &large?)?;
-    }
-
-    let one = plan(101, &update(scratch, "one", |version| deployment(0, version, ""))?, &[])?.milliseconds;
-    let kubectl = programs::find(Program::Kubectl, Some(NEWEST_KUBERNETES))?;
-    let start_up =
-        time(41, 0, Command::new(kubectl).args(["version", "--client"]).env("KUBECONFIG", scratch.join("none")))?
-            .milliseconds;
-    table += "\n| start-up | median | |\n| --- | --- | --- |\n";
-    writeln!(
-        table,
-        "| a one-object plan | {one:.1} ms | |\n| `kubectl version --client` | {start_up:.1} ms | {:.1} times the plan |",
-        start_up / one
-    )?;
-    println!("{table}");
-    Ok(())
+    [start_up, growth, side_by_side].iter().try_for_each(|table| table(scratch.path()))
 }

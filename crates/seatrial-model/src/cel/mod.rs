@@ -1,7 +1,7 @@
 //! CEL as Kubernetes offers it: the `cel` crate's interpreter, with the server's function libraries and a budget.
 //!
 //! Nothing here hangs or overflows the stack. An expression has at most 2,000 nodes and nests at most 64 deep, and
-//! one evaluation may spend 2,000,000 steps: about one for each node run, list entry visited or 8 bytes handled.
+//! its evaluation has a budget of steps: about one for each node run, list entry visited or 8 bytes handled.
 //!
 //! ```
 //! use seatrial_model::{cel::Expression, object};
