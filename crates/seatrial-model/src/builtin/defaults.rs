@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::fields::facts;
+use super::Known;
 use super::formats::image;
 use super::kinds::{autoscaling_versions, machine, service};
 use super::pod::resources;
@@ -11,14 +11,13 @@ use super::rewrite::{assign, each_mut, rewrite};
 use crate::{Kind, Quantity, Value, object};
 
 pub(super) fn apply(object: &mut Value, kind: &Kind, minor: u32) {
-    rewrite(object, &kind.schema, &mut |type_name, value| {
-        if let Some(facts) = facts(type_name) {
-            if let Value::Map(map) = value {
-                map.fill(&facts.defaults);
-            }
-            facts.rounded.iter().for_each(|field| round_up(value, field));
+    rewrite(object, &kind.schema, &mut |of, value| {
+        let facts = Known::of(of).facts;
+        if let Value::Map(map) = value {
+            map.fill(&facts.defaults);
         }
-        derive(type_name, value, minor);
+        facts.rounded.iter().for_each(|field| round_up(value, field));
+        derive(&of.name, value, minor);
     });
 }
 

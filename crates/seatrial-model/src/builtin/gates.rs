@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::fields::facts;
+use super::Known;
 use super::node::Write;
 use super::rewrite::{assign, each_mut, rewrite};
 use crate::Value;
+use crate::schema::ObjectSchema;
 
 /// Fields of a spec that these minors drop from the kind itself, and keep where another kind holds that spec.
 const BY_KIND: &[(&str, &str, Range<u32>)] = &[
@@ -25,11 +26,11 @@ pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
         }
     }
     let mut gated = object.clone();
-    rewrite(&mut gated, schema, &mut |type_name, value| drop_from(type_name, value, minor));
+    rewrite(&mut gated, schema, &mut |of, value| drop_from(of, value, minor));
     // A stored object that holds a gated field shows that this cluster has opened gates.
     let uses_gates = |stored: &Value| {
         let mut rest = stored.clone();
-        rewrite(&mut rest, schema, &mut |type_name, value| drop_from(type_name, value, minor));
+        rewrite(&mut rest, schema, &mut |of, value| drop_from(of, value, minor));
         rest != *stored
     };
     if gated != *object && !write.stored.is_some_and(uses_gates) {
@@ -37,11 +38,11 @@ pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
     }
 }
 
-fn drop_from(type_name: &str, value: &mut Value, minor: u32) {
-    for (field, _) in facts(type_name).iter().flat_map(|facts| &facts.gated).filter(|(_, since)| minor < *since) {
+fn drop_from(of: &ObjectSchema, value: &mut Value, minor: u32) {
+    for (field, _) in Known::of(of).facts.gated.iter().filter(|(_, since)| minor < *since) {
         value.remove(field);
     }
-    match type_name {
+    match of.name.as_str() {
         "core.v1.SecurityContext" if minor < 33 && !value["procMount"].is_zero() => {
             assign(value, "procMount", "Default".into())
         }

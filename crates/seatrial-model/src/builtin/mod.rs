@@ -10,6 +10,7 @@ pub(crate) mod formats;
 mod gates;
 mod immutable;
 mod kinds;
+mod known;
 mod metadata;
 mod node;
 mod pod;
@@ -19,6 +20,7 @@ mod served;
 mod validate;
 
 pub(crate) use kinds::{pod_security, quota};
+pub(crate) use known::Known;
 use node::{Notes, Write};
 
 use crate::problem::Review;

@@ -1,17 +1,18 @@
 //! Edits that apply to every value of a type, wherever it is in an object.
 
+use crate::schema::ObjectSchema;
 use crate::{Schema, Value};
 
-/// Calls `edit` on each struct, parents first, with the name of its type. What no edit touches stays shared.
-pub(super) fn rewrite(object: &mut Value, schema: &Schema, edit: &mut impl FnMut(&str, &mut Value)) {
+/// Calls `edit` on each struct, parents first, with its type. What no edit touches stays shared.
+pub(super) fn rewrite(object: &mut Value, schema: &Schema, edit: &mut impl FnMut(&ObjectSchema, &mut Value)) {
     match (schema, &*object) {
         (Schema::Object(of), Value::Map(_)) if !of.name.is_empty() => {
-            edit(&of.name, object);
-            let mut edited = Vec::new();
-            for (name, value) in object.entries().filter(|(_, value)| matches!(value, Value::Map(_) | Value::List(_))) {
-                edited.extend(rewritten(value, schema.child(name), edit).map(|value| (name.clone(), value)));
-            }
-            edited.into_iter().for_each(|(name, value)| object.set(&name, value));
+            edit(of, object);
+            let (Value::Map(map), mut position) = (object, of.positions()) else { return };
+            map.replace_each(|name, value| match value {
+                Value::Map(_) | Value::List(_) => rewritten(value, &of.fields[position(name)?].schema, edit),
+                _ => None,
+            });
         }
         (Schema::List(list), Value::List(items)) if matches!(list.items, Schema::Object(_)) => {
             for index in 0..items.len() {
@@ -24,7 +25,7 @@ pub(super) fn rewrite(object: &mut Value, schema: &Schema, edit: &mut impl FnMut
     }
 }
 
-fn rewritten(value: &Value, schema: &Schema, edit: &mut impl FnMut(&str, &mut Value)) -> Option<Value> {
+fn rewritten(value: &Value, schema: &Schema, edit: &mut impl FnMut(&ObjectSchema, &mut Value)) -> Option<Value> {
     let mut copy = value.clone();
     rewrite(&mut copy, schema, edit);
     let untouched = match (value, &copy) {

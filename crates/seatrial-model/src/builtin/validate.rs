@@ -1,8 +1,8 @@
 //! The walk that checks each value by its type: first against the field tables, then by the code for that type.
 
-use super::fields::{Constraint, Facts, facts};
+use super::Known;
+use super::fields::Constraint;
 use super::node::{Node, Write};
-use super::{kinds, pod};
 use crate::{Quantity, Schema, Value};
 
 const NANOS: i128 = 1_000_000_000;
@@ -13,43 +13,26 @@ pub(super) fn walk(node: &Node<'_>, schema: &Schema, write: &Write<'_>) {
             node.each("").for_each(|item| walk(&item, &list.items, write));
         }
         Schema::Object(object) if !object.name.is_empty() => {
-            let facts = facts(&object.name);
-            if let Some(facts) = facts {
-                check_facts(node, facts, schema, write);
+            let (known, mut position) = (Known::of(object), object.positions());
+            for missing in known.required.iter().map(|name| node.key(name)).filter(|field| field.is_null()) {
+                missing.required();
             }
-            for (name, member) in node.members() {
-                let is_listed = |pick: fn(&Facts) -> &[&str]| facts.is_some_and(|facts| pick(facts).contains(&name));
-                match (member.value, object.field(name)) {
-                    (Value::Str(_), Some(field)) if !field.allowed.is_empty() && !is_listed(|all| &all.enumerated) => {
-                        member.among(&field.allowed);
-                    }
-                    (Value::Map(_) | Value::List(_), Some(field))
-                        if !matches!(name, "metadata" | "status") && !is_listed(|all| &all.opaque) =>
-                    {
-                        walk(&member, &field.schema, write);
-                    }
+            known.facts.choices.iter().for_each(|(fields, count)| node.choice(fields, count));
+            for (name, member) in node.members().filter(|(_, member)| !member.is_null()) {
+                let Some(index) = position(name) else { continue };
+                let (field, rules) = (&object.fields[index], &known.fields[index]);
+                rules.constraints.iter().for_each(|constraint| check(&member, constraint, &field.schema, write));
+                match member.value {
+                    Value::Str(_) if rules.is_enum => member.among(&field.allowed),
+                    Value::Map(_) | Value::List(_) if rules.is_walked => walk(&member, &field.schema, write),
                     _ => {}
                 }
             }
-            if let Some(check) = pod::check_for(&object.name).or_else(|| kinds::check_for(&object.name)) {
+            if let Some(check) = known.check {
                 check(node, write);
             }
         }
         _ => {}
-    }
-}
-
-fn check_facts(node: &Node<'_>, facts: &Facts, schema: &Schema, write: &Write<'_>) {
-    for (name, constraints) in &facts.constraints {
-        let field = node.key(name);
-        if !field.is_null() {
-            constraints.iter().for_each(|constraint| check(&field, constraint, schema.child(name), write));
-        } else if matches!(constraints.first(), Some(Constraint::Required)) {
-            field.required();
-        }
-    }
-    for (fields, count) in &facts.choices {
-        node.choice(fields, count);
     }
 }
 

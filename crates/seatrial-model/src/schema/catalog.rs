@@ -165,12 +165,14 @@ impl Catalog {
             retains_keys: field["patch"].text().contains("retainKeys"),
             patch_replaces: field["patch"].text() == "replace",
         });
+        let fields: Vec<Field> = fields.collect();
         let atomic = described["mapType"].text() == "atomic";
         let schema = Schema::Object(Arc::new(ObjectSchema {
             name: name.into(),
-            fields: fields.collect(),
-            others: None,
+            always_written: (0..fields.len()).filter(|index| fields[*index].is_always_written()).collect(),
+            fields,
             atomic,
+            ..ObjectSchema::default()
         }));
         parsed.insert(name.into(), schema.clone());
         schema

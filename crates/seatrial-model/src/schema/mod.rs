@@ -2,7 +2,7 @@
 
 mod catalog;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use catalog::Catalog;
 
@@ -70,6 +70,9 @@ pub struct ObjectSchema {
     pub others: Option<Schema>,
     /// Whether server-side apply owns and replaces it whole.
     pub atomic: bool,
+    /// The positions of the fields that a built-in type writes even when they are zero.
+    pub(crate) always_written: Vec<usize>,
+    pub(crate) known: OnceLock<crate::builtin::Known>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -95,6 +98,34 @@ static PLAIN_LIST: LazyLock<ListSchema> = LazyLock::new(ListSchema::default);
 impl ObjectSchema {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| same(&field.name, name))
+    }
+
+    /// Finds the fields of names that come in order, as a map's keys do, in one pass.
+    pub(crate) fn positions(&self) -> impl FnMut(&str) -> Option<usize> {
+        let mut next = 0;
+        move |name| {
+            next += self.fields[next..].iter().position(|field| same(&field.name, name))? + 1;
+            Some(next - 1)
+        }
+    }
+}
+
+impl Field {
+    pub(crate) fn omits_zero(&self) -> bool {
+        match &self.schema {
+            Schema::Object(object) => object.others.is_some(),
+            Schema::Any | Schema::IntOrString => false,
+            _ => !self.keeps_zero,
+        }
+    }
+
+    /// Whether the Go field is no pointer and is written even when it is zero.
+    fn is_always_written(&self) -> bool {
+        match &self.default {
+            Value::Null => false,
+            Value::Map(_) => !self.omits_zero() && matches!(self.schema, Schema::Object(_)),
+            default => self.keeps_zero && (default.is_zero() || matches!(self.schema, Schema::Quantity)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-use crate::schema::{Field, ObjectSchema};
+use crate::schema::ObjectSchema;
 use crate::{Cause, Map, Path, Problem, Schema, Trail, Value, quantity};
 
 /// A request body as the server understands it.
@@ -74,14 +74,14 @@ impl Decoded {
     }
 
     fn object(&mut self, map: &Map, schema: &ObjectSchema, at: &Trail<'_>) -> Option<Map> {
-        let mut changed: Option<Map> = None;
+        let (mut changed, mut position) = (None::<Map>, schema.positions());
         for (name, value) in map.iter() {
             let here = at.field(name);
-            let (decoded, dropped) = match (schema.field(name), &schema.others) {
+            let (decoded, dropped) = match (position(name).map(|index| &schema.fields[index]), &schema.others) {
                 (Some(_), _) if value.is_null() => (None, true),
                 (Some(field), _) => {
                     let decoded = self.value(value, &field.schema, &here);
-                    let dropped = decoded.as_ref().unwrap_or(value).is_zero() && omits_zero(field);
+                    let dropped = decoded.as_ref().unwrap_or(value).is_zero() && field.omits_zero();
                     (decoded, dropped)
                 }
                 (None, Some(others)) => (self.value(value, others, &here), false),
@@ -96,7 +96,7 @@ impl Decoded {
                 changed.get_or_insert_with(|| map.clone()).insert(name, decoded);
             }
         }
-        for field in schema.fields.iter().filter(|field| is_always_written(field)) {
+        for field in schema.always_written.iter().map(|index| &schema.fields[*index]) {
             if changed.as_ref().unwrap_or(map).get(&field.name).is_none() {
                 let zero = self.value(&field.default, &field.schema, &at.field(&field.name));
                 changed
@@ -105,23 +105,6 @@ impl Decoded {
             }
         }
         changed
-    }
-}
-
-fn omits_zero(field: &Field) -> bool {
-    match &field.schema {
-        Schema::Object(object) => object.others.is_some(),
-        Schema::Any | Schema::IntOrString => false,
-        _ => !field.keeps_zero,
-    }
-}
-
-/// Whether the Go field is no pointer and is written even when it is zero.
-fn is_always_written(field: &Field) -> bool {
-    match &field.default {
-        Value::Null => false,
-        Value::Map(_) => !omits_zero(field) && matches!(field.schema, Schema::Object(_)),
-        default => field.keeps_zero && (default.is_zero() || matches!(field.schema, Schema::Quantity)),
     }
 }
 

@@ -125,6 +125,16 @@ impl Map {
         }
     }
 
+    /// Replaces each value for which `replacement` gives one, and copies nothing if it gives none.
+    pub(crate) fn replace_each(&mut self, mut replacement: impl FnMut(&Text, &Value) -> Option<Value>) {
+        for index in 0..self.len() {
+            let (key, value) = &self.entries()[index];
+            if let Some(value) = replacement(key, value) {
+                self.entries_mut()[index].1 = value;
+            }
+        }
+    }
+
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &Value) -> bool) {
         *self = Map::from_sorted(self.entries().iter().filter(|(key, value)| keep(key, value)).cloned());
     }

@@ -84,7 +84,8 @@ impl Profiles {
 
     /// The profiles whose operator this workload runs.
     pub(super) fn run_by<'a>(&'a self, workload: &Value) -> Vec<&'a Profile> {
-        let runs = |ending: &&str| containers(workload).iter().any(|container| is_image(container, ending));
+        let containers = containers(workload);
+        let runs = |ending: &&str| containers.iter().any(|container| is_image(container, ending));
         let candidates = self.chosen(|built_in| built_in.images.iter().any(runs));
         candidates.filter(|profile| profile.installed_by(workload).is_some()).collect()
     }

@@ -19,7 +19,8 @@ pub struct SourceFile {
     pub has_bad_bytes: bool,
     /// Present if a program wrote the text, whose lines are then not those of the named file.
     pub rendered: Option<Rendered>,
-    line_starts: OnceLock<Vec<usize>>,
+    /// How many line breaks come before each block of the text.
+    breaks: OnceLock<Vec<usize>>,
 }
 
 #[derive(Default)]
@@ -39,7 +40,7 @@ impl SourceFile {
             found_in_folder: false,
             has_bad_bytes,
             rendered: None,
-            line_starts: OnceLock::new(),
+            breaks: OnceLock::new(),
         }
     }
 
@@ -47,20 +48,26 @@ impl SourceFile {
         SourceFile { rendered: Some(rendered), ..SourceFile::new(name, bytes) }
     }
 
-    /// The number of the line that holds a byte, counted from 1, and where that line starts.
-    pub fn line_at(&self, offset: usize) -> (usize, usize) {
-        let starts = self
-            .line_starts
-            .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect());
-        let line = starts.partition_point(|start| *start <= offset);
-        (line, starts[line - 1])
+    /// The number of the line that holds a byte, counted from 1.
+    pub fn line_at(&self, offset: usize) -> usize {
+        const BLOCK: usize = 4096;
+        let (bytes, count) = (self.text.as_bytes(), |part: &[u8]| memchr::memchr_iter(b'\n', part).count());
+        let before = self.breaks.get_or_init(|| {
+            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            [0].into_iter().chain(totals).collect()
+        });
+        let offset = offset.min(bytes.len());
+        1 + before[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset])
     }
 
     /// `file:line`, for an error.
     pub fn place(&self, offset: usize) -> String {
         match self.rendered {
             Some(_) => format!("{}, as rendered", self.name),
-            None => format!("{}:{}", self.name, self.line_at(offset).0),
+            None => format!("{}:{}", self.name, self.line_at(offset)),
         }
     }
 }

@@ -71,7 +71,7 @@ impl Inputs {
         };
         let line_start = text.get(..span.start)?.rfind('\n').map_or(0, |newline| newline + 1);
         let line = match file.rendered {
-            None => file.line_at(span.start).0,
+            None => file.line_at(span.start),
             Some(_) => yaml::line_and_column(text, span.start).0,
         };
         let from = text.ceil_char_boundary(line_start.max(span.start.saturating_sub(CONTEXT)));

@@ -118,7 +118,7 @@ fn likely_cause(file: &SourceFile, document: &Range<usize>) -> String {
         _ if text.contains("{{") && text.contains("}}") => "; if this is a template, plan its chart".into(),
         Some(offset) => format!(
             "; line {} has a no-break space, which YAML does not take for a space",
-            file.line_at(document.start + offset).0
+            file.line_at(document.start + offset)
         ),
         None => String::new(),
     }

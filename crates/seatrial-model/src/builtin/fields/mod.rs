@@ -66,7 +66,8 @@ pub(super) struct Facts {
     pub opaque: Vec<&'static str>,
 }
 
-pub(super) fn facts(type_name: &str) -> Option<&'static Facts> {
+pub(super) fn facts(type_name: &str) -> &'static Facts {
+    static NONE: LazyLock<Facts> = LazyLock::new(Facts::default);
     static ALL: LazyLock<FxHashMap<&str, Facts>> = LazyLock::new(|| {
         let mut all = FxHashMap::<_, Facts>::default();
         for (type_name, row) in rows() {
@@ -74,7 +75,7 @@ pub(super) fn facts(type_name: &str) -> Option<&'static Facts> {
         }
         all
     });
-    ALL.get(type_name)
+    ALL.get(type_name).unwrap_or(&NONE)
 }
 
 /// Each indented line, once for each type of its heading.

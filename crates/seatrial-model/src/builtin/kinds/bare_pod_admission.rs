@@ -138,9 +138,9 @@ fn check_bounds(at: &Node<'_>, amount: &dyn Fn(&str, &str) -> Option<Quantity>, 
 /// Turns `matchLabelKeys` and `mismatchLabelKeys` into expressions on the Pod's own label values.
 fn merge_label_keys(pod: &mut Value, write: &Write<'_>) {
     let labels = pod["metadata"]["labels"].clone();
-    rewrite(pod, &write.kind.schema, &mut |type_name, term| {
-        let merges = type_name == "core.v1.PodAffinityTerm"
-            || (type_name == "core.v1.TopologySpreadConstraint" && write.minor() >= 34);
+    rewrite(pod, &write.kind.schema, &mut |of, term| {
+        let merges = of.name == "core.v1.PodAffinityTerm"
+            || (of.name == "core.v1.TopologySpreadConstraint" && write.minor() >= 34);
         if !merges || !term.has("labelSelector") {
             return;
         }

@@ -1,0 +1,55 @@
+//! The facts and checks of one type, lined up with its schema so that a walk looks nothing up by name.
+
+use std::fmt;
+
+use super::fields::{Constraint, Facts, facts};
+use super::kinds::Check;
+use super::{kinds, pod};
+use crate::schema::{Field, ObjectSchema};
+
+#[derive(Clone)]
+pub(crate) struct Known {
+    pub(super) facts: &'static Facts,
+    /// One for each field of the schema, in its order.
+    pub(super) fields: Vec<KnownField>,
+    pub(super) required: Vec<&'static str>,
+    pub(super) check: Option<Check>,
+}
+
+#[derive(Clone)]
+pub(super) struct KnownField {
+    pub constraints: Vec<&'static Constraint>,
+    /// Whether the OpenAPI document's list of allowed values holds.
+    pub is_enum: bool,
+    /// Whether what it holds is validated by its type.
+    pub is_walked: bool,
+}
+
+impl Known {
+    pub(super) fn of(schema: &ObjectSchema) -> &Known {
+        schema.known.get_or_init(|| {
+            let facts = facts(&schema.name);
+            let of_field = |field: &Field| {
+                let name = field.name.as_str();
+                KnownField {
+                    constraints: facts.constraints.iter().filter(|row| row.0 == name).flat_map(|row| &row.1).collect(),
+                    is_enum: !field.allowed.is_empty() && !facts.enumerated.contains(&name),
+                    is_walked: !matches!(name, "metadata" | "status") && !facts.opaque.contains(&name),
+                }
+            };
+            let required = facts.constraints.iter().filter(|row| matches!(row.1.first(), Some(Constraint::Required)));
+            Known {
+                facts,
+                fields: schema.fields.iter().map(of_field).collect(),
+                required: required.map(|row| row.0).collect(),
+                check: pod::check_for(&schema.name).or_else(|| kinds::check_for(&schema.name)),
+            }
+        })
+    }
+}
+
+impl fmt::Debug for Known {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Known").finish_non_exhaustive()
+    }
+}
