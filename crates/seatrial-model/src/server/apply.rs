@@ -130,9 +130,9 @@ impl Endpoint<'_> {
         let Some(earlier) = earlier else { return owned::prune(merged, self.schema(), &previous.fields, Some(&owned)) };
         owned.to_mut().add(&earlier.fields_of(&earlier.read(manifest)));
         let converted = earlier.read(&self.decode(merged).object);
-        // What a default brings back during the conversion looks as if it had not been pruned, and so keeps its old value.
+        // What the conversion brings back looks as if it had not been pruned, and so keeps its old value.
         let bare = owned::prune(&converted, earlier.schema(), &previous.fields, None);
-        owned.to_mut().add(&earlier.fields_of(&earlier.decode(&bare).object));
+        owned.to_mut().add(&earlier.fields_of(&earlier.read(&self.read(&bare))));
         self.read(&owned::prune(&converted, earlier.schema(), &previous.fields, Some(&owned)))
     }
 

@@ -93,6 +93,9 @@ impl Pass {
         let merge_key = list.merge_key.as_ref();
         require_keys(new, merge_key, at)?;
         require_keys(old, merge_key, at)?;
+        if old.iter().chain(new).any(|entry| entry.type_name() != old[0].type_name()) {
+            return Err(Problem::new(Cause::BadPatch, at.path(), "mixes types of entries, which cannot be patched"));
+        }
         let (mut entries, mut gone) = (Vec::new(), Vec::new());
         for pair in pair_up(old, new, merge_key) {
             match (pair, merge_key) {

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: sample
+spec:
+  podCIDRs:
+    - null
