@@ -35,7 +35,11 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
 
 /// A renderer's error, which quotes what it stumbles on, without what may be a Secret's value.
 pub fn redacted(said: &str, redactor: &Redactor) -> String {
-    let safe = redactor.rendering_error(said);
+    with_hint(redactor.rendering_error(said), said)
+}
+
+/// `safe`, with how to see the rest if it is not all that was `said`.
+pub fn with_hint(safe: String, said: &str) -> String {
     if safe == said { safe } else { format!("{safe}\n--show-secrets prints what is hidden here.") }
 }
 

@@ -1,6 +1,7 @@
 //! No Secret value is printed without `--show-secrets`.
 
-use crate::support::Folder;
+use crate::charts::{beside, kubectl};
+use crate::support::{Folder, Ran};
 
 /// `hunter2` and `swordfish`, plain and in base64.
 const VALUES: [&str; 4] = ["hunter2", "aHVudGVyMg", "swordfish", "c3dvcmRmaXNo"];
@@ -44,4 +45,35 @@ fn a_change_is_shown_by_key_and_by_value_on_request() {
     let folder = Folder::update(secret("stringData: {password: hunter2}"), secret("stringData: {password: swordfish}"));
     assert!(folder.plan("").out.contains("data.password: (hidden) → (hidden)"));
     assert!(folder.plan("--show-secrets").out.contains("c3dvcmRmaXNo"));
+}
+
+#[test]
+fn kustomize_errors_keep_their_reason_and_lose_the_values() {
+    let patch =
+        |body: &str| format!("resources: [s.yaml]\npatches:\n- patch: '{{apiVersion: v1, kind: Secret, {body}}}'");
+    let replacement = "resources: [s.yaml]\nreplacements:\n- source: {kind: Secret, fieldPath: stringData.password, \
+        options: {delimiter: x, index: 4}}\n  targets: [{select: {kind: Secret}, fieldPaths: [type]}]";
+    for (kustomization, reason) in [
+        ("secretGenerator: [{name: s, literals: [a=hunter2, swordfish]}]".into(), "invalid literal source"),
+        ("secretGenerator: [{name: s, envs: [latin1.env]}]".into(), "has invalid utf8"),
+        (patch("stringData: {a: swordfish}"), "unable to parse"),
+        (patch("metadata: {name: db}, stringData: [swordfish]"), "expected MappingNode"),
+        ("patchesStrategicMerge: ['{kind: Secret, stringData: {a: swordfish}}']".into(), "no such file"),
+        (replacement.into(), "out of bounds"),
+    ] {
+        let folder = Folder::new()
+            .with("top/kustomization.yaml", "resources: [../base]")
+            .with("base/kustomization.yaml", &kustomization)
+            .with("base/s.yaml", secret("stringData: {password: hunter2}"))
+            .with("base/latin1.env", b"A=hunter2\xe9\n");
+        let plan = |flags: &str| {
+            Ran::of(beside(&mut folder.command(&format!("plan --from top --to top {flags}")), &kubectl(), &folder), "")
+                .err
+        };
+        // The second is hunter2 as Go prints bytes.
+        let leaks = |said: &str| ["hunter2", "104 117 110", "swordfish"].iter().any(|value| said.contains(value));
+        let said = plan("");
+        assert!(said.contains(reason) && !leaks(&said), "{kustomization}\n{said}");
+        assert!(leaks(&plan("--show-secrets")), "{kustomization}");
+    }
 }

@@ -1,5 +1,7 @@
 //! Builds a kustomization with the user's `kustomize` or `kubectl`.
 
+mod secrets;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -76,10 +78,7 @@ pub fn build(file: &Path, flags: &[String], show_secrets: bool) -> Result<Vec<So
     command.arg(verb).args(absolute.parent()).args(flags);
     let built = program::run(&mut command, &[]).map_err(|error| {
         let said = error.to_string();
-        anyhow!(
-            "cannot build {name}: {}",
-            if show_secrets { said } else { program::redacted(&said, &Default::default()) }
-        )
+        anyhow!("cannot build {name}: {}", if show_secrets { said } else { secrets::hidden_in(&said, file) })
     })?;
     Ok(vec![SourceFile::rendered(name, &built, Rendered { layers: layers(file), ..Rendered::default() })])
 }
