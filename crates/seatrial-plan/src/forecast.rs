@@ -59,6 +59,9 @@ impl<'a> Forecast<'a> {
         if let Some(live) = &update.live {
             held.expect_absent(&live.missing_namespaces, &live.missing_kinds);
         }
+        if settings.creates_namespace {
+            held.assume_namespace(&settings.namespace);
+        }
         apply::load_state(&mut held, state, &settings.namespace);
         let (mut changes, positions) = list_objects(update, &held);
         crate::hooks::store_obstacles(update, &changes, &mut held);

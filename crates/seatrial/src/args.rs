@@ -87,6 +87,9 @@ pub struct HelmRunArgs {
     /// Plan as for Helm's --no-hooks
     #[arg(long)]
     pub no_hooks: bool,
+    /// Plan as for Helm's --create-namespace, or Argo CD's CreateNamespace=true
+    #[arg(long)]
+    pub create_namespace: bool,
     /// Plan as for Helm's --take-ownership
     #[arg(long)]
     pub take_ownership: bool,
@@ -165,6 +168,7 @@ impl UpdateArgs {
         settings.release = self.release.as_deref().map_or(settings.release, Into::into);
         settings.field_manager = self.field_manager.as_deref().map(Into::into);
         (settings.force_conflicts, settings.prune) = (self.force_conflicts, self.prune || settings.prune);
+        settings.creates_namespace |= self.helm_run.create_namespace;
         settings
     }
 

@@ -61,6 +61,7 @@ struct Release {
     force_conflicts: Option<bool>,
     prune: Option<bool>,
     no_hooks: Option<bool>,
+    create_namespace: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -211,6 +212,7 @@ impl Config {
         args.force_conflicts |= flag(|it| it.force_conflicts);
         args.prune |= flag(|it| it.prune);
         args.helm_run.no_hooks |= flag(|it| it.no_hooks);
+        args.helm_run.create_namespace |= flag(|it| it.create_namespace);
         Ok(args)
     }
 }

@@ -68,6 +68,7 @@ impl Invocation {
         #[cfg(unix)]
         command.arg0(settings.manager());
         command.args(["upgrade", "--install"]).args(update.skips_hooks.then_some("--no-hooks"));
+        command.args(settings.creates_namespace.then_some("--create-namespace"));
         command
             .args([format!("--namespace={}", settings.namespace), format!("--timeout={}s", timeout.as_secs().max(1))]);
         command

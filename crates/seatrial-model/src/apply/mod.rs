@@ -89,6 +89,8 @@ pub struct Settings {
     pub field_manager: Option<Text>,
     /// Whether the applier deletes what is no longer declared. Helm always does.
     pub prune: bool,
+    /// Whether the applier creates `namespace` first, if it is absent.
+    pub creates_namespace: bool,
     sync: sync::SyncPolicy,
 }
 
@@ -101,6 +103,7 @@ impl Settings {
             force_conflicts: false,
             field_manager: None,
             prune: false,
+            creates_namespace: false,
             sync: sync::SyncPolicy::default(),
         }
     }

@@ -51,6 +51,7 @@ impl Settings {
                 settings.namespace = first_given(&[spec.at("destination.namespace").text()]);
                 settings.release = first_given(&[spec.at("source.helm.releaseName").text(), &id.name]);
                 settings.prune = spec.at("syncPolicy.automated.prune").is_true();
+                settings.creates_namespace = options.contains(&"CreateNamespace=true".into());
                 settings.sync.options = options.iter().map(|option| option.text().into()).collect();
                 if options.contains(&"RespectIgnoreDifferences=true".into()) {
                     settings.sync.ignored = spec["ignoreDifferences"].items().to_vec();
@@ -65,6 +66,7 @@ impl Settings {
                 settings.applier = Applier::Helm3;
                 settings.namespace = first_given(&[target, &id.namespace]);
                 settings.release = first_given(&[spec["releaseName"].text(), &prefixed, &id.name]);
+                settings.creates_namespace = spec.at("install.createNamespace").is_true();
                 settings.sync.force = spec.at("upgrade.force").is_true();
                 settings.sync.crds = Some([&spec["install"], &spec["upgrade"]].map(CrdPolicy::of));
                 settings.sync.takes_ownership = !spec.at("upgrade.disableTakeOwnership").is_true();

@@ -107,6 +107,14 @@ fn probe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Probe> {
         return None;
     }
     let (settings, manifests) = (&forecast.update.settings, (change.old, change.new?));
+    // Until the applier has created the namespace, the server has nothing to say but that it is missing.
+    let is_missing = |live: &super::Live| live.missing_namespaces.contains(&settings.namespace);
+    if settings.creates_namespace
+        && change.id.namespace == settings.namespace
+        && forecast.update.live.as_ref().is_some_and(is_missing)
+    {
+        return None;
+    }
     let body = apply::first_request(&forecast.before, &change.id, manifests, settings, forecast.server_side)?;
     Some(Probe { object: change.subject(), body, strict: forecast.server_side || settings.applier == Applier::Kubectl })
 }

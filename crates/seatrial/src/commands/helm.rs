@@ -16,7 +16,7 @@ const MANIFEST: &str = include_str!("../../helm-plugin/plugin.yaml");
 const FOR_PULL: &str = "ca-file= cert-file= devel insecure-skip-tls-verify key-file= keyring= pass-credentials \
     password= plain-http username= verify";
 const FOR_TEMPLATE: &str = "enable-dns post-renderer= post-renderer-args= skip-crds skip-schema-validation";
-const WITHOUT_EFFECT: &str = "atomic burst-limit= cleanup-on-fail color= colour= content-cache= create-namespace debug \
+const WITHOUT_EFFECT: &str = "atomic burst-limit= cleanup-on-fail color= colour= content-cache= debug \
     dependency-update description= disable-openapi-validation dry-run hide-notes hide-secret history-max= install \
     labels= qps= render-subchart-notes rollback-on-failure timeout= wait wait-for-jobs";
 /// Helm keeps these from a plugin and passes them as variables, which only Helm itself reads.

@@ -3,7 +3,7 @@ use seatrial_model::{Value, yaml};
 
 use super::site::{SANDBOX, Site, client, eventually};
 use super::updates::{self, recorded};
-use crate::support::{Folder, config_map};
+use crate::support::{Folder, Ran, config_map};
 
 fn user(name: &str, resources: &str) -> String {
     let rules = yaml::parse(&format!("[{{apiGroups: ['*'], resources: [{resources}], verbs: [get, list]}}]")).unwrap();
@@ -92,4 +92,32 @@ fn an_offline_plan_shows_its_route_only_where_it_is_not_plain() {
     let plain = Folder::update(&old, old.replace("db:1", "db:2"));
     assert!(!plain.plan("").out.contains("oute"));
     assert_eq!(plain.plan("-o json").json()["route"]["obstacles"], Value::from(Vec::new()));
+}
+
+#[test]
+fn a_namespace_that_the_applier_creates_is_not_missing() {
+    let application = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop}, spec: \
+        {destination: {namespace: by-argo}, syncPolicy: {syncOptions: [CreateNamespace=true]}}}";
+    let helm_release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}, spec: \
+        {targetNamespace: by-flux, install: {createNamespace: true}}}";
+    let folder = Folder::new().chart("app", &config_map("c", "a: b")).with("c.yaml", config_map("c", "a: b"));
+    for controller in [application, helm_release] {
+        for (text, expected) in
+            [(controller.into(), &[][..]), (controller.replace("true", "false"), &["missing-namespace"])]
+        {
+            std::fs::write::<_, String>(folder.path().join("sync.yaml"), text).unwrap();
+            let mut command = folder.command("plan --to c.yaml --synced-by sync.yaml -o json");
+            assert_eq!(Ran::of(command.env("KUBECONFIG", SANDBOX.kubeconfig()), "").rules(), expected, "{controller}");
+        }
+    }
+    for major in ["3", "4"] {
+        assert_eq!(folder.with_helm(major, "helm install-plugin").code, 0);
+        for (flag, code) in [("", 1), ("--create-namespace", 0)] {
+            for program in ["seatrial upgrade", "upgrade"] {
+                let arguments = format!("{program} --install shop app -n by-helm{major} {flag}");
+                let ran = folder.helm(major, &arguments, SANDBOX.kubeconfig());
+                assert_eq!(ran.code, code, "{arguments}\n{}{}", ran.out, ran.err);
+            }
+        }
+    }
 }
