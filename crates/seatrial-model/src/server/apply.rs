@@ -29,6 +29,9 @@ impl Endpoint<'_> {
         let schema = self.schema();
         let stored = record.map(|record| self.read(&record.object));
         let mut problems = owned::check(manifest, schema);
+        problems.retain(|it| {
+            it.cause != Cause::UnknownField || !self.is_stored_as_sent(&it.path, manifest, stored.as_ref())
+        });
         // The write below comes upon the same placeholders, and reports them.
         super::placeholder::excuse(&mut problems, &[manifest]);
         if let (Endpoint::Custom(..), Some(stored)) = (self, &stored) {

@@ -21,4 +21,5 @@ mod rehearse;
 mod report;
 mod repository;
 mod secrets;
+mod state;
 mod support;

@@ -1,0 +1,31 @@
+//! What `--state` says, and what it leaves unsaid.
+
+use seatrial_model::{Path, Value, yaml};
+
+use crate::charts::{deployment, object};
+use crate::support::Folder;
+
+#[test]
+fn a_stored_field_that_the_model_lacks_is_neither_refused_nor_dropped() {
+    let old = deployment("web", "a");
+    let new = old.replace("spec:\n  selector", "spec:\n  replicas: 2\n  selector");
+    let container = Path::of("spec.template.spec.containers").index(0);
+    let later =
+        [Path::of("spec.template.spec.laterField"), container.field("laterField"), Path::of("status.laterField")];
+    for applier in ["kubectl", "server-side", "helm3", "helm4", "argocd", "flux"] {
+        let flags = format!("--with {applier} -o json");
+        let mut stored = object(&Folder::update(&old, &old).plan(&flags), "web")["result"].clone();
+        stored.entry("metadata").set("uid", "1");
+        later.iter().for_each(|path| path.put(&mut stored, yaml::parse("{name: x}").unwrap()));
+        let plan = |new: &str| {
+            Folder::update(&old, new).with("state.json", stored.to_json()).plan(&format!("{flags} --state state.json"))
+        };
+        let ran = plan(&new);
+        assert_eq!(ran.rules(), [""; 0], "{applier}");
+        let result: Value = object(&ran, "web")["result"].clone();
+        assert!(later.iter().all(|path| path.find(&result) == path.find(&stored)), "{applier}: {result}");
+
+        let mistyped = plan(&new.replace("replicas", "replica")).finding("unknown-field");
+        assert_eq!(mistyped["path"].text(), "spec.replica");
+    }
+}
