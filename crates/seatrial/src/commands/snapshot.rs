@@ -40,7 +40,7 @@ impl SnapshotArgs {
         }
         let count = found.objects.len();
         let list = snapshot::write(found.objects, &version, self.show_secrets);
-        output::print_bytes(&(serde_json::to_string_pretty(&list)? + "\n").into_bytes())?;
+        output::print_json(serde_json::to_string_pretty(&list)?)?;
 
         let (forbidden, failed): (Vec<_>, Vec<_>) = found.unread.iter().partition(|(_, error)| error.is_forbidden());
         let mut forbidden: Vec<&str> = forbidden.iter().map(|(kind, _)| kind.as_str()).collect();

@@ -163,7 +163,7 @@ fn route(route: &seatrial_plan::route::Route) -> Route<'_> {
     }
 }
 
-pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
+pub fn render(plan: &Plan, inputs: &Inputs) -> Result<String> {
     let mut objects = plan.objects.iter().chain(&plan.children).enumerate().map(|(position, object)| Object {
         reference: reference(&object.api_version, &object.id),
         action: object.action.name(),
@@ -206,9 +206,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
         findings: findings.collect(),
         route: plan.route.as_ref().map(route),
     };
-    let mut bytes = serde_json::to_vec(&report)?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    Ok(serde_json::to_string(&report)?)
 }
 
 /// The JSON Schema of the report.

@@ -23,9 +23,9 @@ pub fn report(plan: &Plan, inputs: &Inputs, args: &OutputArgs) -> Result<()> {
     let print_prose = |text: String| print(&if in_actions { github::inert(&text) } else { text });
     match args.output {
         Format::Text => print_prose(text::render(plan, inputs, args.verbose)),
-        Format::Json => print_bytes(&json::render(plan, inputs)?),
+        Format::Json => print_json(json::render(plan, inputs)?),
         Format::Markdown => print_prose(markdown::render(plan, inputs, args.verbose)),
-        Format::Sarif => print_bytes(&sarif::render(plan, inputs)?),
+        Format::Sarif => print_json(sarif::render(plan, inputs)?),
     }?;
     if in_actions {
         // The runner reads commands from both streams, and standard output may be a file for another program.
@@ -55,8 +55,8 @@ pub fn print(text: &str) -> Result<()> {
     })
 }
 
-pub fn print_bytes(bytes: &[u8]) -> Result<()> {
-    finish(std::io::stdout().lock().write_all(bytes))
+pub fn print_json(json: String) -> Result<()> {
+    finish(std::io::stdout().lock().write_all((style::printable_json(json) + "\n").as_bytes()))
 }
 
 /// A reader that stops early, such as `head`, does not change the verdict.

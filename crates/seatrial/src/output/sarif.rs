@@ -13,7 +13,7 @@ use crate::input::Inputs;
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
+pub fn render(plan: &Plan, inputs: &Inputs) -> Result<String> {
     let repository = Repository::current();
     // Code scanning refuses a result that names no file.
     let any_file = inputs.file_names().find_map(|name| repository.path_of(name));
@@ -44,7 +44,7 @@ pub fn render(plan: &Plan, inputs: &Inputs) -> Result<Vec<u8>> {
             "results": results.collect::<Vec<_>>(),
         }],
     });
-    Ok((serde_json::to_string(&log)? + "\n").into_bytes())
+    Ok(serde_json::to_string(&log)?)
 }
 
 fn descriptor(rule: &Rule) -> Value {

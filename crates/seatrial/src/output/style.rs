@@ -8,11 +8,34 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
-/// The text on one line, with control characters and those that reorder text written as escapes.
+/// Whether it is a control character, or one that reorders text.
+fn acts_on_terminal(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The same JSON, with escapes also for what acts on a terminal and JSON allows raw.
+pub fn printable_json(json: String) -> String {
+    // Those start with one of four bytes, and a report can be too long to decode whole.
+    let bytes = json.as_bytes();
+    let mut starts: Vec<_> =
+        memchr::memchr3_iter(0x7f, 0xc2, 0xe2, bytes).chain(memchr::memchr_iter(0xd8, bytes)).collect();
+    starts.sort_unstable();
+    let (mut safe, mut copied) = (String::new(), 0);
+    for start in starts {
+        if let Some(character) = json[start..].chars().next().filter(|it| acts_on_terminal(*it)) {
+            safe.extend([&json[copied..start], &format!("\\u{:04x}", u32::from(character))]);
+            copied = start + character.len_utf8();
+        }
+    }
+    if copied == 0 { json } else { safe + &json[copied..] }
+}
+
+/// The text on one line, with what acts on a terminal written as escapes.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if acts_on_terminal(character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);

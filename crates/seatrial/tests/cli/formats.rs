@@ -143,3 +143,11 @@ fn the_schema_lists_the_words_that_reports_use() {
         }
     }
 }
+
+#[test]
+fn json_escapes_what_acts_on_a_terminal_and_reads_back_the_same() {
+    let text = "\u{7f}\u{9b}é\u{202e}→\u{200f}\u{61c}";
+    let ran = Folder::update("", config_map("notes", r#"text: "\x7f\x9bé\u202e→\u200f\u061c""#)).plan("-o json");
+    assert_eq!(String::from_iter(text.chars().filter(|it| ran.out.contains(*it))), "é→");
+    assert_eq!(ran.json()["objects"].items()[0].at("result.data.text").text(), text);
+}
