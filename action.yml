@@ -10,7 +10,10 @@ inputs:
     default: ""
   base:
     description: The revision to compare with. Empty, if `args` has `--from`.
-    default: ${{ github.event.pull_request.base.sha }}
+    default: >-
+      ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha
+      || github.ref_name != github.event.repository.default_branch && github.event.repository.default_branch
+      || github.event.before }}
   comment:
     description: "Whether to keep one comment on the pull request up to date. Needs `pull-requests: write`."
     default: "false"

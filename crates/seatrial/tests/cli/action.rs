@@ -5,7 +5,7 @@ use std::process::Command;
 
 use seatrial_model::Value;
 
-use crate::support::{Folder, Ran, SEATRIAL, repository};
+use crate::support::{Folder, Ran, SEATRIAL, config_map, repository};
 
 fn plan_step(folder: &Folder, arguments: &str) -> Ran {
     let mut step = folder.program(Command::new(repository().join(".github/action/plan")));
@@ -26,7 +26,26 @@ fn the_action_writes_every_report_and_fails_with_the_plan() {
 
     let folder = Folder::new();
     assert_eq!(plan_step(&folder, "--from absent.yaml --to absent.yaml").code, 2);
-    assert!(!folder.path().join("outputs").exists());
+    assert!(fs::read_to_string(folder.path().join("summary")).unwrap().contains("could not be planned"));
+    assert!(!folder.path().join("out.sarif").exists());
+}
+
+#[test]
+fn the_action_keeps_the_report_when_one_release_cannot_be_planned() {
+    let config =
+        "version = 1\n[[release]]\nname = 'good'\nsource = 'a.yaml'\n[[release]]\nname = 'bad'\nsource = 'b.yaml'";
+    let folder = Folder::new().with("seatrial.toml", config).with("a.yaml", config_map("a", "a: b")).commit();
+    let folder = folder.with("b.yaml", "apiVersion: [");
+    assert_eq!(plan_step(&folder, "--base main").code, 2);
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("summary").contains("1 unchanged") && read("outputs").starts_with("report="));
+    assert!(read("out.sarif").contains("bad could not be planned"));
+}
+
+#[test]
+fn the_action_without_an_old_side_does_not_turn_to_a_cluster() {
+    let ran = plan_step(&Folder::new().with("a.yaml", config_map("a", "a: b")), "--to a.yaml");
+    assert!(ran.code == 2 && ran.err.contains("nothing to compare with"), "{}", ran.err);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::charts::{beside, deployment, kubectl, object};
 use crate::support::{Folder, Ran, config_map, repository};
 
 impl Folder {
-    fn git(&self, arguments: &str) -> String {
+    pub fn git(&self, arguments: &str) -> String {
         let mut command = Command::new("git");
         command.current_dir(self.path()).env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR");
         command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments.split(' '));
@@ -17,7 +17,7 @@ impl Folder {
         ran.out
     }
 
-    fn commit(self) -> Folder {
+    pub fn commit(self) -> Folder {
         if !self.path().join(".git").exists() {
             self.git("init -b main");
         }
