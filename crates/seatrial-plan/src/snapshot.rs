@@ -22,6 +22,11 @@ pub fn write(mut objects: Vec<Value>, kube_version: &str, show_secrets: bool) ->
     list
 }
 
+/// Whether a file's text is what [`write`] gave.
+pub fn is_snapshot(text: &str) -> bool {
+    text.contains(VERSION_FIELD)
+}
+
 fn withhold(secret: &mut Value) {
     // These tell an applier what to do, and hold no value.
     let is_policy =

@@ -16,6 +16,8 @@ pub struct Update {
     pub new: Vec<Manifest>,
     /// What the cluster is known to hold.
     pub state: Vec<Manifest>,
+    /// Whether some of `state` is from a snapshot, which is meant to show whole namespaces.
+    pub has_snapshot: bool,
     pub settings: Settings,
     pub catalog: &'static Catalog,
     /// Keys that YAML does not read as they are written, each with the origin of its manifest.
@@ -51,6 +53,7 @@ impl Update {
             old,
             new,
             state: Vec::new(),
+            has_snapshot: false,
             settings,
             catalog,
             misread: Vec::new(),

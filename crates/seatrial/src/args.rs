@@ -192,7 +192,7 @@ impl UpdateArgs {
         let (old, new) = (self.old_side(base)?, Side { paths: self.to.clone(), chart });
         let catalog = self.kube_version.as_ref().map_or_else(Catalog::newest, |asked| Catalog::nearest(asked.minor));
         let mut request = Request::new(old, new, self.settings(), catalog);
-        [request.state] = inputs.read([&self.state], request.settings.applier)?;
+        (request.state, request.has_snapshot) = inputs.read_state(&self.state, request.settings.applier)?;
         request.kube_version = self.kube_version.as_ref().map(|asked| asked.full.clone());
         request.api_versions = self.rendering.api_versions.clone();
         request.kustomize_flags = self.rendering.kustomize_flag.clone();

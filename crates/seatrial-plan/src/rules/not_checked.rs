@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use seatrial_model::compare::{by_keys};
 
 use super::refusal::{sentence};
@@ -5,7 +7,7 @@ use super::{Check, Rule};
 use crate::change::{Action};
 use crate::forecast::{Forecast};
 use crate::{Finding, Outcome, Severity};
-use crate::words::{lines};
+use crate::words::{lines, listed};
 
 pub(crate) const RULE: Rule = Rule {
     name: "not-checked",
@@ -36,5 +38,18 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
             .fix("Pass the stored object with --state, or check --with and --kube-version.");
         Some(finding)
     });
-    unchecked.chain(doubts).collect()
+    unchecked.chain(doubts).chain(outside_snapshot(forecast)).collect()
+}
+
+/// A note of the namespaces that the old version is in, and of which the snapshot shows nothing.
+fn outside_snapshot(forecast: &Forecast<'_>) -> Option<Finding> {
+    let update = Some(forecast.update).filter(|update| update.has_snapshot && update.live.is_none())?;
+    let shown: BTreeSet<&str> = update.state.iter().map(|it| it.object["metadata"]["namespace"].text()).collect();
+    let used = forecast.changes.iter().filter(|change| change.old.is_some()).map(|change| &*change.id.namespace);
+    let unseen: BTreeSet<&str> = used.filter(|name| !name.is_empty() && !shown.contains(name)).collect();
+    let first = unseen.first()?;
+    let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the snapshot holds nothing in {}", listed(&unseen)))
+        .why("The old version is taken to be freshly installed there, so changes that were made on the cluster are not seen.")
+        .fix(format!("Take the snapshot with `--namespace {first}`, or check this plan's --namespace."));
+    Some(finding)
 }

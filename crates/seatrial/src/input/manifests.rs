@@ -44,6 +44,8 @@ pub struct ParsedFile {
     pub documents: Vec<ParsedDocument>,
     /// Whether it was left out for holding no manifest that can be read.
     pub skipped: bool,
+    /// Whether a `---` goes unseen, as only a carriage return stands before it.
+    pub has_lost_documents: bool,
 }
 
 pub struct ParsedDocument {
@@ -66,7 +68,7 @@ fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
     let is_sealed = trees.iter().flatten().any(|(value, _)| value["kind"].text().starts_with("ENC["));
     if is_sealed || file.found_in_folder && !trees.iter().any(may_be_manifest) {
         let skipped = trees.iter().any(|tree| !matches!(tree, Ok((Value::Null, _))));
-        return Ok(ParsedFile { file, documents: Vec::new(), skipped });
+        return Ok(ParsedFile { file, documents: Vec::new(), skipped, has_lost_documents: false });
     }
     let mut documents = Vec::with_capacity(ranges.len());
     let mut in_crds_folder = file.rendered.as_ref().is_some_and(|rendered| rendered.in_crds_folder);
@@ -98,7 +100,8 @@ fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
         })?;
         documents.push(ParsedDocument { range, objects, misread, in_crds_folder });
     }
-    Ok(ParsedFile { file, documents, skipped: false })
+    let has_lost_documents = memchr::memmem::find(file.text.as_bytes(), b"\r---\r").is_some();
+    Ok(ParsedFile { file, documents, skipped: false, has_lost_documents })
 }
 
 /// A document as Helm passes it on when it is a template's whole output. Only a closing block scalar can tell.

@@ -6,6 +6,7 @@ mod location;
 mod manifests;
 mod overlay;
 mod profiles;
+mod state;
 mod template;
 
 use std::ops::Range;
@@ -39,6 +40,7 @@ pub struct Inputs {
     origins: Vec<Origin>,
     misread: Vec<(usize, Misread)>,
     skipped: Vec<String>,
+    notes: Vec<Finding>,
 }
 
 struct Document {
@@ -95,11 +97,21 @@ impl Inputs {
             layers.for_each(|layer| layer.name = name_for(&layer.name));
         }
         self.skipped.retain(|name| name_for(name) == *name);
+        for note in &mut self.notes {
+            (note.message, note.why) = (name_for(&note.message), name_for(&note.why));
+        }
     }
 
     fn register(&mut self, parsed: manifests::ParsedFile, manifests: &mut Vec<Manifest>) {
         if parsed.skipped && !self.skipped.contains(&parsed.file.name) {
             self.skipped.push(parsed.file.name.clone());
+        }
+        if parsed.has_lost_documents {
+            self.note_unchecked(
+                format!("only the first document of {} is read", parsed.file.name),
+                "Its lines end in a carriage return alone, and kubectl finds no `---` between such lines either.",
+                "Save it with LF or CRLF line endings.",
+            );
         }
         let count = parsed.documents.len();
         manifests.reserve(count);
@@ -145,7 +157,15 @@ impl Inputs {
         self.files[document.file].text.get(document.range.clone())
     }
 
-    /// The keys that YAML does not read as written, and a note of the files that were skipped.
+    /// Adds a note of what the inputs leave unknown.
+    pub fn note_unchecked(&mut self, message: impl Into<String>, why: impl Into<String>, fix: &str) {
+        let note = Finding::new(Severity::Note, Outcome::Unknown, message).why(why).fix(fix);
+        if self.notes.iter().all(|known| known.message != note.message) {
+            self.notes.push(Rule::NOT_CHECKED.raise(note));
+        }
+    }
+
+    /// The keys that YAML does not read as written, and the notes on the inputs.
     pub fn take_remarks(&mut self) -> (Vec<(usize, Misread)>, Vec<Finding>) {
         let skipped = std::mem::take(&mut self.skipped);
         let note = (!skipped.is_empty()).then(|| {
@@ -156,6 +176,6 @@ impl Inputs {
                 .fix("Nothing, unless one should be applied: then name it on the command line to see what it lacks.");
             Rule::INPUT_SKIPPED.raise(finding)
         });
-        (std::mem::take(&mut self.misread), note.into_iter().collect())
+        (std::mem::take(&mut self.misread), note.into_iter().chain(self.notes.drain(..)).collect())
     }
 }

@@ -59,7 +59,8 @@ fn render(
         })
     };
     let mut request = Request::new(side(old)?, side(new)?, settings.clone(), outer.catalog);
-    (request.state, request.show_secrets) = (outer.state.clone(), outer.show_secrets);
+    (request.state, request.has_snapshot) = (outer.state.clone(), outer.has_snapshot);
+    request.show_secrets = outer.show_secrets;
     request.kube_version = args.kube_version.as_ref().map(|version| version.full.clone());
     request.api_versions = args.rendering.api_versions.clone();
     let mut update = request.read(inputs)?;

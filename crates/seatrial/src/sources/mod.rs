@@ -34,6 +34,7 @@ pub struct Request {
     /// What is already known of the old side, such as a release that was read from a cluster.
     pub installed: Vec<Manifest>,
     pub state: Vec<Manifest>,
+    pub has_snapshot: bool,
     pub settings: Settings,
     /// Whether the applier is to follow from the sources, in place of the one in `settings`.
     pub chooses_applier: bool,
@@ -50,12 +51,13 @@ pub struct Request {
 impl Request {
     pub fn new(old: Side, new: Side, settings: Settings, catalog: &'static Catalog) -> Request {
         let (installed, state, api_versions, kustomize_flags, kube_version, live) = Default::default();
-        let (chooses_applier, show_secrets) = (false, false);
+        let (has_snapshot, chooses_applier, show_secrets) = Default::default();
         Request {
             old,
             new,
             installed,
             state,
+            has_snapshot,
             settings,
             chooses_applier,
             catalog,
@@ -130,6 +132,7 @@ impl Request {
         inputs.chart = new_chart;
         let mut update = Update::new(old, new, self.settings, self.catalog);
         (update.state, update.rendering, update.show_secrets) = (self.state, rendering, self.show_secrets);
+        update.has_snapshot = self.has_snapshot;
         Ok(update)
     }
 

@@ -84,3 +84,11 @@ fn placeholders_and_encrypted_values_are_unknown_and_hide_no_other_fault() {
         assert_eq!(ran.finding("invalid-object")["path"].text(), "spec.template.spec.containers[name=App].name");
     }
 }
+
+#[test]
+fn documents_that_lone_carriage_returns_hide_are_noted() {
+    let text = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\napiVersion: v1\nkind: Namespace\nmetadata: {name: b}\n";
+    let plan = |ending: &str| Folder::update("", text.replace('\n', ending)).plan("-o json");
+    assert!(plan("\r").finding("not-checked")["message"].text().contains("only the first document of new.yaml"));
+    assert_eq!(plan("\r\n").rules(), [""; 0]);
+}

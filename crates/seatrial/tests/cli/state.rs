@@ -3,7 +3,7 @@
 use seatrial_model::{Path, Value, yaml};
 
 use crate::charts::{deployment, object};
-use crate::support::Folder;
+use crate::support::{Folder, config_map, repository};
 
 #[test]
 fn a_stored_field_that_the_model_lacks_is_neither_refused_nor_dropped() {
@@ -27,5 +27,20 @@ fn a_stored_field_that_the_model_lacks_is_neither_refused_nor_dropped() {
 
         let mistyped = plan(&new.replace("replicas", "replica")).finding("unknown-field");
         assert_eq!(mistyped["path"].text(), "spec.replica");
+    }
+}
+
+#[test]
+fn a_state_that_says_nothing_of_the_update_is_noted() {
+    let snapshot = std::fs::read_to_string(repository().join("tests/samples/snapshot-1.json")).unwrap();
+    let plan = |state: &str, namespace: &str| {
+        let folder = Folder::update(config_map("a", "k: v"), config_map("a", "k: v")).with("state.json", state);
+        folder.plan(&format!("--state state.json -n {namespace} -o json"))
+    };
+    for (state, expected) in [("", "state.json is empty"), (&snapshot, "holds nothing in shop")] {
+        assert!(plan(state, "shop").finding("not-checked")["message"].text().contains(expected));
+    }
+    for state in ["{apiVersion: v1, kind: List, items: []}", &snapshot] {
+        assert_eq!(plan(state, "default").rules(), [""; 0]);
     }
 }
