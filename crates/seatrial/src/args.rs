@@ -177,21 +177,16 @@ impl UpdateArgs {
         !self.from.is_empty() || self.base.is_some()
     }
 
-    fn old_side(&self, base: Option<&Base>) -> Result<Side> {
-        let args = self.former.as_deref().unwrap_or(self);
-        let [chart, _] = args.rendering.charts();
-        let paths = if base.is_some() && self.from.is_empty() { &args.to } else { &self.from };
-        let side = Side { paths: paths.clone(), chart };
-        base.map_or(Ok(side.clone()), |base| base.side(side))
-    }
-
     /// What to read, with `--state` read already.
     fn request(&self, inputs: &mut Inputs, base: Option<&Base>) -> Result<Request> {
         input::check_pipes([&self.from, &self.to, &self.state].into_iter().flatten())?;
-        let [_, chart] = self.rendering.charts();
-        let (old, new) = (self.old_side(base)?, Side { paths: self.to.clone(), chart });
+        let [old, new] = self.rendering.charts();
+        let (old, new) = (Side { paths: self.from.clone(), chart: old }, Side { paths: self.to.clone(), chart: new });
         let catalog = self.kube_version.as_ref().map_or_else(Catalog::newest, |asked| Catalog::nearest(asked.minor));
         let mut request = Request::new(old, new, self.settings(), catalog);
+        if let Some(base) = base {
+            crate::past::look_back(self, base, &mut request, inputs)?;
+        }
         (request.state, request.has_snapshot) = inputs.read_state(&self.state, request.settings.applier)?;
         request.kube_version = self.kube_version.as_ref().map(|asked| asked.full.clone());
         request.api_versions = self.rendering.api_versions.clone();
@@ -217,7 +212,9 @@ impl UpdateArgs {
         update.crd_files = inputs.crd_files(&update.new);
         update.skips_hooks = self.helm_run.no_hooks;
         update.settings.add_helm_flags(self.helm_run.take_ownership, self.helm_run.force_replace);
-        if update.new.is_empty() && !update.settings.applier.is_helm() && !update.settings.applier.is_controller() {
+        let is_removal = base.is_some() && !update.old.is_empty();
+        let applier = update.settings.applier;
+        if update.new.is_empty() && !is_removal && !applier.is_helm() && !applier.is_controller() {
             let names: Vec<_> = self.to.iter().map(|path| path.display().to_string()).collect();
             bail!("{}: there is no object to apply", names.join(", "));
         }

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod input;
 mod output;
+mod past;
 mod releases;
 mod sources;
 

@@ -107,6 +107,7 @@ impl RenderArgs {
             values,
             reuse,
             spare_charts: None,
+            is_work_tree: false,
         })
     }
 }

@@ -17,6 +17,7 @@ const SUBMODULE: &str = "160000";
 pub struct Base {
     /// As the user named it.
     name: String,
+    commit: String,
     root: PathBuf,
     scratch: TempDir,
     entries: Vec<Entry>,
@@ -63,7 +64,7 @@ impl Base {
 
     fn at(name: &str, root: PathBuf, commit: &str) -> Result<Base> {
         let (scratch, entries, written) = (program::scratch()?, Vec::new(), Mutex::default());
-        let mut base = Base { name: name.into(), root, scratch, entries, written };
+        let mut base = Base { name: name.into(), commit: commit.into(), root, scratch, entries, written };
         std::fs::create_dir(base.tree())?;
         program::run(base.git().args(["read-tree", commit]), &[])?;
         let listing = program::run(base.git().args(["ls-files", "--stage", "-z"]), &[])?;
@@ -92,6 +93,10 @@ impl Base {
         resolved(self.scratch.path()).join("tree")
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Calls the scratch copy what git would: `main:deploy/app.yaml`.
     pub fn shown(&self, text: &str) -> String {
         let tree = self.tree().display().to_string();
@@ -99,8 +104,8 @@ impl Base {
             .replace(&tree, &format!("{}:.", self.name))
     }
 
-    /// A side as it was: its sources, and the values files that go with them.
-    pub fn side(&self, mut side: Side) -> Result<Side> {
+    /// A side as it was: its sources, and the values files that go with them. Also the values files that were not there.
+    pub fn side(&self, mut side: Side) -> Result<(Side, Vec<PathBuf>)> {
         let mut paths = Vec::new();
         for path in side.paths {
             ensure!(
@@ -122,34 +127,63 @@ impl Base {
             }
         }
         side.paths = paths;
-        let values = &mut side.chart.values;
+        let (values, mut new_files) = (&mut side.chart.values, Vec::new());
+        let mut former_file =
+            |file: &Path| self.file(file).inspect(|former| new_files.extend(former.is_none().then(|| file.to_owned())));
         values.files = std::mem::take(&mut values.files)
             .into_iter()
-            .filter_map(|file| self.file(&file).transpose())
+            .filter_map(|file| former_file(&file).transpose())
             .collect::<Result<_>>()?;
         for (_, argument) in values.sets.iter_mut().filter(|(flag, _)| *flag == "--set-file") {
             let mut pairs = Vec::new();
             for (key, file) in argument.split(',').filter_map(|pair| pair.split_once('=')) {
-                pairs.extend(self.file(Path::new(file))?.map(|file| format!("{key}={}", file.display())));
+                pairs.extend(former_file(Path::new(file))?.map(|file| format!("{key}={}", file.display())));
             }
             *argument = pairs.join(",");
         }
         values.sets.retain(|(_, argument)| !argument.is_empty());
-        Ok(side)
+        Ok((side, new_files))
     }
 
-    /// A file as it was, or as it is if git does not track such a file; `None` if it is new.
+    /// A file as it was, under whichever name, or as it is if git does not track such a file; `None` if it is new.
     pub fn file(&self, path: &Path) -> Result<Option<PathBuf>> {
         Ok(match self.former(path)? {
             Former::At(former) => Some(former),
-            Former::Absent if path.is_file() => None,
+            Former::Absent if path.is_file() => match self.renamed_from(path)? {
+                Some(name) => self.file(&self.root.join(name))?,
+                None => None,
+            },
             Former::Absent | Former::Untracked => Some(path.into()),
         })
     }
 
+    /// Whether there was a file or a folder at a path.
+    pub fn has(&self, path: &Path) -> bool {
+        self.inner(path).is_some_and(|inner| self.entries.iter().any(|it| Path::new(&it.path).starts_with(&inner)))
+    }
+
+    /// A path from the root of the repository, if it is inside.
+    fn inner(&self, path: &Path) -> Option<PathBuf> {
+        resolved(&std::path::absolute(path).ok()?).strip_prefix(&self.root).ok().map(Into::into)
+    }
+
+    /// The name that a file had: by git's rename detection, which sees only tracked files, or else by equal content.
+    fn renamed_from(&self, file: &Path) -> Result<Option<&str>> {
+        let Some(inner) = self.inner(file) else { return Ok(None) };
+        let listing =
+            ask(&self.root, &["diff-index", "-M", "--diff-filter=R", "--name-status", "-z", &self.commit, "--"])?;
+        let fields: Vec<&str> = listing.split('\0').collect();
+        let detected = fields.chunks_exact(3).find(|rename| inner == Path::new(rename[2])).map(|rename| rename[1]);
+        let object = ask(&self.root, &["hash-object", "--", &inner.to_string_lossy()])?;
+        let is_it = |entry: &&Entry| match detected {
+            Some(name) => entry.path == name,
+            None => entry.object == object && !self.root.join(&entry.path).exists(),
+        };
+        Ok(self.entries.iter().find(is_it).map(|entry| &*entry.path))
+    }
+
     fn former(&self, path: &Path) -> Result<Former> {
-        let real = resolved(&std::path::absolute(path)?);
-        let Ok(inner) = real.strip_prefix(&self.root) else { return Ok(Former::Untracked) };
+        let Some(inner) = &self.inner(path) else { return Ok(Former::Untracked) };
         let is_related = |entry: &Entry| Path::new(&entry.path).starts_with(inner) || inner.starts_with(&entry.path);
         self.write(&is_related)?;
         let former = self.tree().join(inner);
@@ -158,9 +192,7 @@ impl Base {
         }
         Ok(match () {
             _ if former.exists() && self.entries.iter().any(is_related) => Former::At(former.components().collect()),
-            _ if program::run(git(&self.root).args(["check-ignore", "--quiet", "--"]).arg(&real), &[]).is_ok() => {
-                Former::Untracked
-            }
+            _ if is_ignored(&self.root, inner) => Former::Untracked,
             _ => Former::Absent,
         })
     }
@@ -197,6 +229,11 @@ impl Base {
         }
         Ok(())
     }
+}
+
+/// Whether git ignores a path that is relative to `folder`.
+pub fn is_ignored(folder: &Path, path: &Path) -> bool {
+    program::run(git(folder).args(["check-ignore", "--quiet", "--"]).arg(Path::new(".").join(path)), &[]).is_ok()
 }
 
 /// An absolute path with its links and `..` resolved, as far as it exists.

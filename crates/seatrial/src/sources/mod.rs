@@ -6,6 +6,7 @@ pub mod deployed;
 mod git;
 mod kustomize;
 pub mod program;
+mod rendering;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -31,6 +32,8 @@ pub struct Side {
 pub struct Request {
     pub old: Side,
     pub new: Side,
+    /// Whether the old side is not the user's to mend, so that a fault in it is only noted.
+    pub old_may_be_broken: bool,
     /// What is already known of the old side, such as a release that was read from a cluster.
     pub installed: Vec<Manifest>,
     pub state: Vec<Manifest>,
@@ -51,10 +54,11 @@ pub struct Request {
 impl Request {
     pub fn new(old: Side, new: Side, settings: Settings, catalog: &'static Catalog) -> Request {
         let (installed, state, api_versions, kustomize_flags, kube_version, live) = Default::default();
-        let (has_snapshot, chooses_applier, show_secrets) = Default::default();
+        let (old_may_be_broken, has_snapshot, chooses_applier, show_secrets) = Default::default();
         Request {
             old,
             new,
+            old_may_be_broken,
             installed,
             state,
             has_snapshot,
@@ -95,8 +99,9 @@ impl Request {
             version.and(chart).map(Some)
         };
         let (old_chart, new_chart) = program::both(|| open(&old_chart, &self.old), || open(&new_chart, &self.new));
-        let (old_chart, mut new_chart) = (old_chart?, new_chart?);
-        if let Some(chart) = new_chart.as_ref().filter(|_| self.chooses_applier) {
+        let (old_chart, mut new_chart) = (self.excuse(old_chart, inputs)?, new_chart?);
+        let removed_chart = old_chart.as_ref().filter(|_| self.new.paths.is_empty());
+        if let Some(chart) = new_chart.as_ref().or(removed_chart).filter(|_| self.chooses_applier) {
             self.settings.applier = chart.helm.applier()?;
             inputs.choice = Some(format!("the source is a chart and the installed Helm is {}", chart.helm.version()?));
         }
@@ -109,20 +114,12 @@ impl Request {
         }
 
         let (old, new) = program::both(|| self.parse(&self.old), || self.parse(&self.new));
-        let mut old = [std::mem::take(&mut self.installed), inputs.add(old?)].concat();
+        let old = self.excuse(old, inputs)?;
+        let mut old = [std::mem::take(&mut self.installed), inputs.add(old)].concat();
         let (mut new, mut rendering) = (inputs.add(new?), None);
         if old_chart.is_some() || new_chart.is_some() {
-            let release = chart::Release {
-                settings: &self.settings,
-                catalog: self.catalog,
-                kube_version: self.kube_version.clone().unwrap_or_else(|| format!("v1.{}.0", self.catalog.minor())),
-                api_versions: &self.api_versions,
-                state: &self.state,
-                live: self.live.as_deref(),
-                is_installed,
-                show_secrets: self.show_secrets,
-            };
-            let (installed, upgrade) = release.render(old_chart.as_ref(), &old, new_chart.as_ref())?;
+            let (installed, upgrade) =
+                self.render([old_chart.as_ref(), new_chart.as_ref()], &old, is_installed, inputs)?;
             old.extend(inputs.add(installed));
             let rendered = inputs.add(upgrade.parsed);
             let volatile = upgrade.volatile.into_iter().filter_map(|(at, path)| Some((rendered.get(at)?.origin, path)));
@@ -134,6 +131,21 @@ impl Request {
         (update.state, update.rendering, update.show_secrets) = (self.state, rendering, self.show_secrets);
         update.has_snapshot = self.has_snapshot;
         Ok(update)
+    }
+
+    /// A part of the old side. The update that mends a broken one must be able to pass, and so goes without it.
+    fn excuse<Part: Default>(&self, part: Result<Part>, inputs: &mut Inputs) -> Result<Part> {
+        match part {
+            Err(error) if self.old_may_be_broken => {
+                inputs.note_unchecked(
+                    "the old version cannot be built, so the new one is checked as a first install",
+                    format!("{error:#}"),
+                    "To check it as an update, give --base the revision that was applied last, or add --state.",
+                );
+                Ok(Part::default())
+            }
+            part => part,
+        }
     }
 
     /// The files and kustomizations of a side.

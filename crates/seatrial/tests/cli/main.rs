@@ -14,6 +14,7 @@ mod gitops;
 mod laws;
 mod limits;
 mod live;
+mod past;
 mod profiles;
 mod reading;
 mod recorded;

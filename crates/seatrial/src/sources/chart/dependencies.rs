@@ -7,15 +7,34 @@ use seatrial_model::Value;
 
 use super::contents::Contents;
 use super::{ChartOptions, Helm, pull};
+use crate::sources::git;
 
 const DEEPEST: usize = 16;
 
-/// Copies the chart at `source` to `target`, with the dependencies that it lacks.
+pub fn are_complete(chart: &Path, contents: &Contents, options: &ChartOptions) -> bool {
+    contents.missing_dependencies().is_empty() && stale(chart, contents, options).is_empty()
+}
+
+/// The archives in `charts/` that git ignores, and that `helm dependency build` might not put there again.
+fn stale(chart: &Path, contents: &Contents, options: &ChartOptions) -> Vec<PathBuf> {
+    let Some(entries) = options.is_work_tree.then(|| std::fs::read_dir(chart.join("charts")).ok()).flatten() else {
+        return Vec::new();
+    };
+    let remote = contents.dependencies().into_iter().filter(|it| !it["repository"].text().starts_with("file://"));
+    let current: Vec<PathBuf> = remote.filter_map(|dependency| spare(chart, &dependency)).collect();
+    let archives = entries.flatten().filter(|entry| entry.path().is_file() && !current.contains(&entry.path()));
+    archives.map(|entry| Path::new("charts").join(entry.file_name())).filter(|it| git::is_ignored(chart, it)).collect()
+}
+
+/// Copies the chart at `source` to `target`, with the dependencies that it lacks or has out of date.
 pub fn complete(source: &Path, target: &Path, options: &ChartOptions, helm: &Helm, depth: usize) -> Result<()> {
     ensure!(depth < DEEPEST, "the chart depends on itself");
     ensure!(source.join("Chart.yaml").is_file(), "{} holds no Chart.yaml", source.display());
     copy(source, target).with_context(|| format!("cannot copy the chart {}", source.display()))?;
-    let (contents, charts) = (Contents::read(source)?, target.join("charts"));
+    for archive in stale(source, &Contents::read(source)?, options) {
+        std::fs::remove_file(target.join(archive))?;
+    }
+    let (contents, charts) = (Contents::read(target)?, target.join("charts"));
     std::fs::create_dir_all(&charts)?;
     for dependency in contents.missing_dependencies() {
         let (name, repository) = (dependency["name"].text(), dependency["repository"].text());

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 pub use helm::Helm;
-pub(super) use release::Release;
+pub(super) use release::{Release, Upgrade};
 use seatrial_model::apply::Settings;
 pub use values::{Reuse, Values};
 
@@ -35,6 +35,8 @@ pub struct ChartOptions {
     pub reuse: Reuse,
     /// Another copy of the chart, whose `charts/` may hold the dependencies that this one lacks.
     pub spare_charts: Option<PathBuf>,
+    /// Whether the chart stands for what will be committed, so that what git ignores in `charts/` may be out of date.
+    pub is_work_tree: bool,
 }
 
 /// A chart on disk, with its values.
@@ -78,7 +80,7 @@ impl Chart {
             }
         };
         let mut contents = Contents::read(&path)?;
-        if path.is_dir() && !contents.missing_dependencies().is_empty() {
+        if path.is_dir() && !dependencies::are_complete(&path, &contents, options) {
             let copy = download.insert(program::scratch()?).path().join("chart");
             dependencies::complete(&path, &copy, options, helm, 0).with_context(|| name.clone())?;
             (contents, path) = (Contents::read(&copy)?, copy);
