@@ -8,7 +8,8 @@ use regex::Regex;
 use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::{ObjectId, Path, Value, object, yaml};
 
-use crate::{Finding, Outcome, Rule, Severity, Update};
+use crate::rules::operator_unknown;
+use crate::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 /// A chart in a repository, with its values.
 #[derive(PartialEq)]
@@ -21,6 +22,12 @@ pub struct ChartReference {
     /// Each of Helm's flags, such as `--set`, with its argument.
     pub sets: Vec<(&'static str, String)>,
     pub skips_crds: bool,
+}
+
+impl ChartReference {
+    fn name(&self) -> &str {
+        self.chart.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 /// A HelmRelease or an Application that the update changes.
@@ -38,7 +45,19 @@ impl Deployed {
         let message = format!("what {} deploys was not planned", self.id);
         let finding =
             Finding::new(Severity::Note, Outcome::Unknown, message).about_stored(&self.id, &self.manifest.object);
+        let why = match self.settings.uninstalls_former() {
+            true => format!("{why} Flux will uninstall the release, claims included, and install it anew."),
+            false => why.into(),
+        };
         Rule::NOT_CHECKED.raise(finding.written_at(&self.manifest, &Path::default()).why(why).fix(fix))
+    }
+
+    /// Adds the plan of its chart to that of its update, in place of the note that its controller is not known.
+    pub fn include(&self, inner: Plan, outer: &mut Plan) {
+        outer.findings.retain(|it| it.rule != operator_unknown::RULE.name || it.ids().all(|id| *id != self.id));
+        outer.objects.extend(inner.objects);
+        outer.findings.extend(inner.findings);
+        outer.sort_findings();
     }
 }
 
@@ -55,12 +74,19 @@ pub fn changed(update: &Update) -> Vec<Deployed> {
     let (mut seen, mut found) = (rustc_hash::FxHashSet::default(), Vec::new());
     let deploys = |manifest: &&Manifest| matches!(manifest.object["kind"].text(), "HelmRelease" | "Application");
     for manifest in update.new.iter().chain(&update.old).filter(deploys) {
-        let (id, mut object) = (sides[0].identify(&manifest.object), manifest.object.clone());
-        object.entry("metadata").set("namespace", id.namespace.clone());
-        let Some(settings) = Settings::synced_by(&object).filter(|_| seen.insert(id.clone())) else { continue };
+        let (id, object) = (sides[0].identify(&manifest.object), &manifest.object);
+        let Some(mut settings) = settings_of(object, &id).filter(|_| seen.insert(id.clone())) else { continue };
         let objects = sides.map(|side| side.manifests.iter().map(|it| &it.object).find(|it| side.is(it, &id)));
         let [old, new] = [0, 1].map(|at| objects[at].map(|object| sides[at].chart_of(object, &id)).transpose());
+        let is_renamed = matches!((&old, &new), (Ok(Some(old)), Ok(Some(new))) if old.name() != new.name())
+            && id.kind == "HelmRelease"
+            && object.at("spec.upgrade.chartNameChangeStrategy").text() != "InPlaceUpdate";
+        let former = objects[0].and_then(|before| settings_of(before, &id));
+        let former = former.filter(|former| is_renamed || !former.has_target_of(&settings));
+        former.iter().for_each(|former| settings.move_from(former));
+        let changes_cluster = matches!(objects, [Some(before), Some(after)] if cluster_of(before) != cluster_of(after));
         let is_changed = match objects {
+            _ if former.is_some() || changes_cluster => true,
             [Some(before), Some(after)] => old != new || old.is_err() && before["spec"] != after["spec"],
             // An Application takes its objects along only if it has a finalizer.
             [Some(before), None] => {
@@ -70,11 +96,24 @@ pub fn changed(update: &Update) -> Vec<Deployed> {
         };
         let is_suspended = object["spec"]["suspend"].is_true();
         if is_changed && !is_suspended {
-            let charts = new.and_then(|new| Ok([old?, new]));
+            let charts = match changes_cluster {
+                true => Err("It names another cluster now.".into()),
+                false => new.and_then(|new| Ok([old?, new])),
+            };
             found.push(Deployed { settings, charts, id, manifest: manifest.clone() });
         }
     }
     found
+}
+
+fn settings_of(object: &Value, id: &ObjectId) -> Option<Settings> {
+    let mut object = object.clone();
+    object.entry("metadata").set("namespace", id.namespace.clone());
+    Settings::synced_by(&object)
+}
+
+fn cluster_of(object: &Value) -> [&Value; 3] {
+    ["spec.destination.server", "spec.destination.name", "spec.kubeConfig"].map(|field| object.at(field))
 }
 
 impl<'a> Side<'a> {

@@ -68,9 +68,11 @@ impl<'a> Forecast<'a> {
         let mut clean = held.clone();
         changes.iter().filter(|change| !change.id.is("", "Namespace")).for_each(|change| clean.remove(&change.id));
 
+        let former = settings.former();
+        let old_settings = former.as_ref().unwrap_or(settings);
         let upgrade = || {
             let mut before = held.clone();
-            let mut doubts = apply::assume_installed(&mut before, old, settings);
+            let mut doubts = apply::assume_installed(&mut before, old, old_settings);
             if let Some(live) = &update.live {
                 // A cluster shows what exists, whatever the applier remembers.
                 let gone = positions.keys().filter(|id| held.get(id).is_none() && !live.unreadable.contains(id));
@@ -88,7 +90,7 @@ impl<'a> Forecast<'a> {
             stranded
         });
         let baseline = changes.iter().any(|change| held.get(&change.id).is_some()).then(|| {
-            apply::assume_installed(&mut clean, old, settings);
+            apply::assume_installed(&mut clean, old, old_settings);
             clean
         });
 

@@ -63,7 +63,8 @@ pub(crate) fn plan(update: &Update, changes: &mut [Change<'_>], after: &mut Clus
     }
     // Their weights are taken to put what others need first.
     hooks.sort_by_key(|change| (!change.id.is_crd() && change.id.kind != "Namespace", runs_pods(&change.id)));
-    let (mut trial, operation) = (after.clone(), if update.old.is_empty() { "install" } else { "upgrade" });
+    let is_install = update.old.is_empty() || update.settings.former().is_some();
+    let (mut trial, operation) = (after.clone(), if is_install { "install" } else { "upgrade" });
     for change in hooks {
         let Some((manifest, declared)) = change.new.and_then(|manifest| Some((manifest, manifest.hook()?))) else {
             continue;

@@ -60,13 +60,6 @@ pub fn plan(mut update: Update) -> Plan {
 }
 
 impl Plan {
-    /// Adds the plan of what one of this update's objects deploys.
-    pub fn include(&mut self, inner: Plan) {
-        self.objects.extend(inner.objects);
-        self.findings.extend(inner.findings);
-        self.sort_findings();
-    }
-
     pub fn sort_findings(&mut self) {
         self.findings.sort_by_key(Finding::rank);
     }

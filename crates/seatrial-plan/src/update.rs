@@ -2,7 +2,7 @@
 
 use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::yaml::Misread;
-use seatrial_model::{Catalog, ObjectId, Path};
+use seatrial_model::{Catalog, Cluster, ObjectId, Path};
 
 use crate::Finding;
 use crate::profile::Profiles;
@@ -48,7 +48,10 @@ pub struct Rendering {
 }
 
 impl Update {
-    pub fn new(old: Vec<Manifest>, new: Vec<Manifest>, settings: Settings, catalog: &'static Catalog) -> Update {
+    pub fn new(mut old: Vec<Manifest>, new: Vec<Manifest>, settings: Settings, catalog: &'static Catalog) -> Update {
+        if let Some(former) = settings.former() {
+            name_namespace(&mut old, &former.namespace, catalog);
+        }
         Update {
             old,
             new,
@@ -65,6 +68,18 @@ impl Update {
             live: None,
             profiles: Profiles::default(),
             api_groups: None,
+        }
+    }
+}
+
+/// Writes into the manifests the namespace that they were applied in, so that they stay there under other settings.
+fn name_namespace(manifests: &mut [Manifest], namespace: &str, catalog: &'static Catalog) {
+    let mut scopes = Cluster::new(catalog);
+    scopes.expect(manifests.iter().map(|manifest| &manifest.object), std::iter::empty());
+    for Manifest { object, .. } in manifests {
+        let id = scopes.identify(object, namespace);
+        if !id.namespace.is_empty() {
+            object.entry("metadata").set("namespace", id.namespace);
         }
     }
 }

@@ -13,7 +13,7 @@ use seatrial_model::apply::{Applier, Manifest, Settings};
 use seatrial_plan::{Finding, Outcome, Plan, Rule, Severity, Update};
 
 use crate::commands::Verdict;
-use crate::input::{self, Inputs, ProfileArgs};
+use crate::input::{self, Inputs, ProfileArgs, SyncedBy};
 use crate::sources::{Base, RenderArgs, Request, Side};
 
 /// What to update, and how.
@@ -53,8 +53,8 @@ pub struct UpdateArgs {
     #[arg(long)]
     pub prune: bool,
     /// The Argo CD Application, Flux Kustomization or HelmRelease whose options apply the update
-    #[arg(long, value_name = "FILE", value_parser = |file: &str| crate::input::synced_by(file).map_err(|error| format!("{error:#}")))]
-    pub synced_by: Option<Settings>,
+    #[arg(long, value_name = "FILE", value_parser = |file: &str| input::synced_by(file.into()).map_err(|error| format!("{error:#}")))]
+    pub synced_by: Option<SyncedBy>,
     #[command(flatten)]
     pub profiles: ProfileArgs,
     /// The version of an operator that the inputs do not show, by its profile's name; repeatable
@@ -160,7 +160,8 @@ pub fn parse_version(version: &str) -> Result<KubeVersion, &'static str> {
 
 impl UpdateArgs {
     pub fn settings(&self) -> Settings {
-        let mut settings = self.synced_by.clone().unwrap_or_else(|| Settings::new(self.with.unwrap_or_default()));
+        let synced = self.synced_by.as_ref().map(|it| it.settings.clone());
+        let mut settings = synced.unwrap_or_else(|| Settings::new(self.with.unwrap_or_default()));
         // A HelmRelease does not say which Helm its controller is built with.
         settings.applier =
             self.with.filter(|with| with.is_helm() && settings.applier.is_helm()).unwrap_or(settings.applier);
@@ -170,6 +171,11 @@ impl UpdateArgs {
         (settings.force_conflicts, settings.prune) = (self.force_conflicts, self.prune || settings.prune);
         settings.creates_namespace |= self.helm_run.create_namespace;
         settings
+    }
+
+    /// Whether the applier is to follow from the sources.
+    pub fn chooses_applier(&self) -> bool {
+        self.with.is_none() && self.synced_by.is_none()
     }
 
     /// Whether the old side is named, so that no cluster is needed.
@@ -191,8 +197,7 @@ impl UpdateArgs {
         request.kube_version = self.kube_version.as_ref().map(|asked| asked.full.clone());
         request.api_versions = self.rendering.api_versions.clone();
         request.kustomize_flags = self.rendering.kustomize_flag.clone();
-        (request.chooses_applier, request.show_secrets) =
-            (self.with.is_none() && self.synced_by.is_none(), self.show_secrets);
+        (request.chooses_applier, request.show_secrets) = (self.chooses_applier(), self.show_secrets);
         (request.live, request.installed) = (self.live.clone(), self.installed.clone());
         Ok(request)
     }

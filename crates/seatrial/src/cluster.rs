@@ -44,7 +44,7 @@ impl Session {
     pub fn open(args: &UpdateArgs, cluster: &ClusterArgs) -> Result<Session> {
         let client = Client::connect(cluster.kubeconfig.as_deref(), cluster.context.as_deref())?;
         let mut unsaid = Unsaid {
-            applier: args.with.is_none() && args.synced_by.is_none(),
+            applier: args.chooses_applier(),
             release: args.release.is_none() && args.synced_by.is_none(),
             namespace: args.namespace.is_none() && args.synced_by.is_none(),
         };

@@ -1,5 +1,6 @@
 //! `seatrial.toml`: a repository's releases, and the findings that it accepts.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -10,6 +11,7 @@ use toml::Spanned;
 
 use crate::args::{UpdateArgs, parse_version};
 use crate::input::{self, SourceFile};
+use crate::sources::Base;
 
 pub const FILE_NAME: &str = "seatrial.toml";
 const VERSION: i64 = 1;
@@ -21,7 +23,9 @@ pub struct Config {
     folder: PathBuf,
     defaults: Release,
     releases: Vec<Release>,
-    pub accepted: Vec<Acceptance>,
+    /// Each with where it starts in `source`.
+    pub accepted: Vec<(Acceptance, Range<usize>)>,
+    pub source: SourceFile,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +66,8 @@ struct Release {
     prune: Option<bool>,
     no_hooks: Option<bool>,
     create_namespace: Option<bool>,
+    #[serde(skip)]
+    header: Range<usize>,
 }
 
 #[derive(Deserialize)]
@@ -125,26 +131,41 @@ impl Config {
             Some(Some(other)) if other > VERSION => {
                 bail!("{} has version {other}, which takes a newer seatrial", source.name)
             }
+            Some(None) => bail!("{}: version must be the number {VERSION}, without quotes", source.name),
             _ => bail!("{} must start with `version = {VERSION}`", source.name),
         }
         let file: File = toml::from_str(&source.text).map_err(complain)?;
-        let mut config =
-            Config { folder: folder.into(), defaults: file.defaults, releases: Vec::new(), accepted: Vec::new() };
-        config.defaults.check().with_context(|| format!("{}: [defaults]", source.name))?;
+        file.defaults.check().with_context(|| format!("{}: [defaults]", source.name))?;
         ensure!(
-            config.defaults.name.is_empty() && config.defaults.source.items().is_empty(),
+            file.defaults.name.is_empty() && file.defaults.source.items().is_empty(),
             "{}: [defaults] can have no name and no source",
             source.name
         );
+        let (releases, accepted) = Default::default();
+        let mut config = Config { folder: folder.into(), defaults: file.defaults, releases, accepted, source };
         for release in file.release {
-            let place = source.place(release.span().start);
-            config.add_release(release.into_inner()).context(place)?;
+            let header = config.header(release.span());
+            let place = config.source.place(header.start);
+            config.add_release(Release { header, ..release.into_inner() }).context(place)?;
         }
         for accept in file.accept {
-            let place = source.place(accept.span().start);
-            config.add_acceptance(accept.into_inner(), place.clone()).context(place)?;
+            let header = config.header(accept.span());
+            let place = config.source.place(header.start);
+            let acceptance = config.acceptance(accept.into_inner(), place.clone()).context(place)?;
+            config.accepted.push((acceptance, header));
         }
         Ok(config)
+    }
+
+    /// The first word of a table, which holds none of its values.
+    fn header(&self, table: Range<usize>) -> Range<usize> {
+        let text = self.source.text.get(table.clone()).unwrap_or_default();
+        table.start..table.start + text.find(['\r', '\n', '=']).unwrap_or(text.len())
+    }
+
+    /// Where a release starts in `source`; the top, if it is not there.
+    pub fn header_of(&self, name: &str) -> Range<usize> {
+        self.release(name).map(|release| release.header.clone()).unwrap_or_default()
     }
 
     fn add_release(&mut self, release: Release) -> Result<()> {
@@ -155,23 +176,40 @@ impl Config {
         Ok(())
     }
 
-    fn add_acceptance(&mut self, Accept { rule, reason, release, object, path }: Accept, place: String) -> Result<()> {
+    fn acceptance(&self, Accept { rule, reason, release, object, path }: Accept, place: String) -> Result<Acceptance> {
         ensure!(Rule::named(&rule).is_some(), "there is no rule {rule:?}; `seatrial explain` lists them");
         ensure!(!reason.trim().is_empty(), "an acceptance needs a reason");
         if let Some(release) = &release {
             ensure!(self.names().any(|name| name == release), "there is no release {release:?}");
         }
-        self.accepted.push(Acceptance { rule, reason, release, object, path, place });
-        Ok(())
+        Ok(Acceptance { rule, reason, release, object, path, place })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.releases.iter().map(|release| &*release.name)
     }
 
-    /// The flags for one release. Those of the command line come last, and so win.
-    pub fn arguments(&self, name: &str, given: &UpdateArgs) -> Result<UpdateArgs> {
-        let release = self.releases.iter().find(|release| release.name == name).context("there is no such release")?;
+    /// What a release was called in `former`: the same, or else the one name with its source that has gone since.
+    pub fn name_in<'a>(&'a self, former: &'a Config, name: &'a str) -> Option<&'a str> {
+        let source = self.release(name)?.source.items();
+        let only_in = |one: &'a Config, other: &Config| -> Vec<&'a str> {
+            let alike = one.releases.iter().filter(|release| release.source.items() == source);
+            alike.map(|release| &*release.name).filter(|name| other.release(name).is_none()).collect()
+        };
+        match (&only_in(former, self)[..], only_in(self, former).len()) {
+            _ if former.release(name).is_some() => Some(name),
+            ([gone], 1) => Some(gone),
+            _ => None,
+        }
+    }
+
+    fn release(&self, name: &str) -> Option<&Release> {
+        self.releases.iter().find(|release| release.name == name)
+    }
+
+    /// The flags for one release. Those of the command line come last, and so win. A former configuration has its `base`.
+    pub fn arguments(&self, name: &str, given: &UpdateArgs, base: Option<&Base>) -> Result<UpdateArgs> {
+        let release = self.release(name).context("there is no such release")?;
         let layers = [&self.defaults, release];
         let text = |field: fn(&Release) -> &Option<String>| layers.iter().rev().find_map(|layer| field(layer).clone());
         let flag =
@@ -196,7 +234,9 @@ impl Config {
             |(written, path): (String, PathBuf)| if is_reference && !path.exists() { written.into() } else { path };
         args.to = list(|it| &it.source).zip(paths(|it| &it.source)).map(source).collect();
         if let Some(file) = text(|it| &it.synced_by).filter(|_| args.synced_by.is_none()) {
-            args.synced_by = Some(input::synced_by(&self.folder.join(&file).to_string_lossy()).context(file)?);
+            let path = self.folder.join(&file);
+            let former = base.map(|base| base.file(&path)).transpose()?.flatten();
+            args.synced_by = Some(input::synced_by(former.unwrap_or(path)).context(file)?);
         }
         // The name may be a path, and a release's name ends up in labels.
         let as_label =

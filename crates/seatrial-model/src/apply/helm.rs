@@ -26,6 +26,16 @@ pub(super) fn is_in_release(manifest: &Manifest) -> bool {
 }
 
 pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
+    if runner.settings.moved_from.is_none() {
+        return upgrade(runner, old);
+    }
+    let uninstalled: FxHashSet<ObjectId> =
+        if runner.settings.uninstalls_former() { delete_dropped(runner, old, &[]) } else { Default::default() };
+    upgrade(runner, &[]);
+    runner.run.attempts.iter_mut().for_each(|attempt| attempt.recreated = uninstalled.contains(&attempt.id));
+}
+
+fn upgrade(runner: &mut Runner<'_>, old: &[Manifest]) {
     let (manifests, settings) = (runner.manifests, runner.settings);
     let first_install = old.is_empty();
     let mut previous: FxHashMap<ObjectId, &Value> = FxHashMap::default();
@@ -77,19 +87,19 @@ pub(super) fn release(runner: &mut Runner<'_>, old: &[Manifest]) {
             fatal,
         )
     });
-    if runner.gave_up() {
-        return;
+    if !runner.gave_up() {
+        delete_dropped(runner, old, &members);
     }
-    for id in runner.dropped(old.iter().filter(|manifest| is_in_release(manifest)), &members) {
-        // The policy is read from the stored object, and only this spelling counts.
-        if runner
-            .cluster
-            .get(&id)
-            .is_some_and(|stored| stored["metadata"]["annotations"]["helm.sh/resource-policy"].text() != "keep")
-        {
-            runner.cluster.delete(&id);
-        }
-    }
+}
+
+/// Deletes the members of `old` that none of the manifests at `kept` declares, and returns them.
+fn delete_dropped(runner: &mut Runner<'_>, old: &[Manifest], kept: &[usize]) -> FxHashSet<ObjectId> {
+    let mut dropped = runner.dropped(old.iter().filter(|manifest| is_in_release(manifest)), kept);
+    // The policy is read from the stored object, and only this spelling counts.
+    let is_kept = |stored: &Value| stored["metadata"]["annotations"]["helm.sh/resource-policy"].text() == "keep";
+    dropped.retain(|id| runner.cluster.get(id).is_some_and(|stored| !is_kept(stored)));
+    dropped.iter().for_each(|id| runner.cluster.delete(id));
+    dropped.into_iter().collect()
 }
 
 /// A kind in lower case finds the stored object, but not its entry in the previous release. So Helm 3 adopts it with

@@ -7,6 +7,7 @@ mod helm;
 mod hook;
 mod ignored;
 mod kubectl;
+mod moved;
 mod run;
 mod seed;
 mod sync;
@@ -92,6 +93,8 @@ pub struct Settings {
     /// Whether the applier creates `namespace` first, if it is absent.
     pub creates_namespace: bool,
     sync: sync::SyncPolicy,
+    /// The namespace and the name of the release that the old version is, if that is another one.
+    moved_from: Option<(Text, Text)>,
 }
 
 impl Settings {
@@ -105,6 +108,7 @@ impl Settings {
             prune: false,
             creates_namespace: false,
             sync: sync::SyncPolicy::default(),
+            moved_from: None,
         }
     }
 

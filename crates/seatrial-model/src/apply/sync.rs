@@ -16,6 +16,8 @@ pub(super) struct SyncPolicy {
     pub crds: Option<[CrdPolicy; 2]>,
     /// Whether Helm adopts objects that lack its marks.
     pub takes_ownership: bool,
+    /// For a HelmRelease, the namespace in which Helm keeps its record.
+    pub storage: Option<Text>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +51,8 @@ impl Settings {
                 let options = spec.at("syncPolicy.syncOptions").items();
                 settings.applier = Applier::ArgoCd;
                 settings.namespace = first_given(&[spec.at("destination.namespace").text()]);
-                settings.release = first_given(&[spec.at("source.helm.releaseName").text(), &id.name]);
+                let source = if let [only] = spec["sources"].items() { only } else { &spec["source"] };
+                settings.release = first_given(&[source.at("helm.releaseName").text(), &id.name]);
                 settings.prune = spec.at("syncPolicy.automated.prune").is_true();
                 settings.creates_namespace = options.contains(&"CreateNamespace=true".into());
                 settings.sync.options = options.iter().map(|option| option.text().into()).collect();
@@ -68,6 +71,7 @@ impl Settings {
                 settings.release = first_given(&[spec["releaseName"].text(), &prefixed, &id.name]);
                 settings.creates_namespace = spec.at("install.createNamespace").is_true();
                 settings.sync.force = spec.at("upgrade.force").is_true();
+                settings.sync.storage = Some(first_given(&[spec["storageNamespace"].text(), &id.namespace]));
                 settings.sync.crds = Some([&spec["install"], &spec["upgrade"]].map(CrdPolicy::of));
                 settings.sync.takes_ownership = !spec.at("upgrade.disableTakeOwnership").is_true();
             }

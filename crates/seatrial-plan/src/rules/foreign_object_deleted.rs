@@ -24,7 +24,8 @@ fn release(stored: &Value) -> (&str, &str) {
 }
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
-    let settings = &forecast.update.settings;
+    let former = forecast.update.settings.former();
+    let settings = former.as_ref().unwrap_or(&forecast.update.settings);
     let is_foreign = |change: &&Change<'_>| {
         let (name, namespace) = release(&change.before);
         !name.is_empty() && (name != settings.release || !namespace.is_empty() && namespace != settings.namespace)

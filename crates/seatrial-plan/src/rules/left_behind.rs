@@ -30,6 +30,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         _ if !forecast.applier().is_helm() => ("kubectl apply deletes nothing unless it is told to prune.", false),
         Some(old) if old.in_crds_folder => ("Helm never deletes what it installed from crds/.", false),
         _ if is_kept => ("It has helm.sh/resource-policy: keep.", true),
+        _ if forecast.update.settings.former().is_some() => {
+            ("Under another name or namespace Helm installs a second release, and the old one stays until `helm uninstall`.", false)
+        }
         _ => ("It is no part of Helm's release, so Helm does not delete it.", false),
     };
     let effect = match &*change.id.kind {

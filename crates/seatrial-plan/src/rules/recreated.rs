@@ -12,7 +12,8 @@ pub(crate) const RULE: Rule = Rule {
 With `force`, Flux deletes an object whose update the server finds invalid, for any reason, and then creates it. If the
 new manifest is invalid too, or another object of that stage is refused, the object stays deleted. Argo CD does the same
 under `Force=true`, but puts the old object back. With `Replace=true` as well it recreates the object on every sync,
-changed or not. It also recreates a binding whose role changes.
+changed or not. It also recreates a binding whose role changes. When a HelmRelease gets another release name, target or
+storage namespace, or chart, Flux uninstalls the release and installs it anew.
 
 A claim loses its data that way, a Service its addresses, and a workload all its pods at once. Keep `force` to objects
 that can bear it, such as Jobs.",
@@ -50,7 +51,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         }
         _ => (Severity::Note, Outcome::Breaks, "It is missing for a moment."),
     };
+    let is_reinstalled = forecast.update.settings.uninstalls_former();
     let cause = match forecast.applier() {
+        _ if is_reinstalled => "The HelmRelease names another release now, so Flux uninstalls the old one first.",
         Applier::Flux => "The server refuses the update, and Flux is told to force it.",
         _ if change.before["roleRef"] != change.after["roleRef"] => "That is how Argo CD changes a binding's role.",
         _ => "Its sync options have Force=true.",
@@ -67,6 +70,10 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         _ if severity == Severity::Note => (
             Finding::new(severity, outcome, format!("{id} will be deleted and created again")),
             "Nothing, if that is meant.",
+        ),
+        _ if is_reinstalled => (
+            Finding::new(severity, outcome, format!("{id} will be deleted and created again")),
+            "Keep the release's name, namespaces and chart, or annotate the stored object with helm.sh/resource-policy=keep first.",
         ),
         _ => (
             Finding::new(severity, outcome, format!("{id} will be deleted and created again")),

@@ -40,7 +40,8 @@ impl PlanArgs {
             let accepted = self.config.as_ref().map(|file| Config::read(file, "".as_ref())).transpose()?;
             let (mut plan, inputs) = self.plan(&self.update)?;
             let is_for_it = |it: &&Acceptance| it.release.is_none() || it.release == self.update.release;
-            accepted.iter().flat_map(|config| &config.accepted).filter(is_for_it).for_each(|it| plan.accept(it, false));
+            let acceptances = accepted.iter().flat_map(|config| &config.accepted).map(|(acceptance, _)| acceptance);
+            acceptances.filter(is_for_it).for_each(|it| plan.accept(it, false));
             (plan, inputs, Vec::new())
         };
         output::report(&plan, &inputs, &self.output)?;

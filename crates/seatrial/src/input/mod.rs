@@ -22,7 +22,7 @@ use seatrial_plan::{Finding, Outcome, Rule, Severity};
 
 use crate::sources::Chart;
 
-pub use controller::synced_by;
+pub use controller::{SyncedBy, synced_by};
 pub use files::{Rendered, SourceFile, check_pipes, load, load_except};
 pub use manifests::Parsed;
 pub use overlay::Layers;
@@ -78,6 +78,15 @@ impl Inputs {
         let mut manifests = Vec::new();
         parsed.0.into_iter().for_each(|file| self.register(file, &mut manifests));
         manifests
+    }
+
+    /// The origin of a file that holds no manifests. Of its lines, only the bytes that a finding marks are shown.
+    pub fn add_text(&mut self, file: &SourceFile) -> usize {
+        self.origins.push(Origin { document: self.documents.len(), prefix: Path::default(), is_secret: false });
+        let (range, outline) = (0..file.text.len(), OnceLock::new());
+        self.documents.push(Document { file: self.files.len(), range, holds_secret: true, outline });
+        self.files.push(SourceFile::new(file.name.clone(), file.text.as_bytes()));
+        self.origins.len() - 1
     }
 
     /// Takes in another release's inputs, and says by how much their origins move.

@@ -21,7 +21,7 @@ pub fn plan(mut update: Update, inputs: &mut Inputs, args: &UpdateArgs) -> Plan 
             Ok(_) if !args.rendering.fetch_charts => ("Its chart was not downloaded.".into(), "Pass --fetch-charts."),
             Ok(charts) => match render(charts, &deployed.settings, &update, inputs, args) {
                 Ok(rendered) => {
-                    inner.push(seatrial_plan::plan(rendered));
+                    inner.push((deployed, seatrial_plan::plan(rendered)));
                     continue;
                 }
                 Err(error) => (format!("{error:#}"), BY_HAND),
@@ -30,7 +30,7 @@ pub fn plan(mut update: Update, inputs: &mut Inputs, args: &UpdateArgs) -> Plan 
         update.findings.push(deployed.unknown(&why, fix));
     }
     let mut plan = seatrial_plan::plan(update);
-    inner.into_iter().for_each(|inner| plan.include(inner));
+    inner.into_iter().for_each(|(deployed, inner)| deployed.include(inner, &mut plan));
     plan
 }
 

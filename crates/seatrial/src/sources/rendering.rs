@@ -3,8 +3,8 @@
 use anyhow::Result;
 use seatrial_model::apply::{Manifest, Settings};
 
-use super::Request;
 use super::chart::{Chart, Release, Upgrade};
+use super::{Request, program};
 use crate::input::{Inputs, Parsed};
 
 impl Request {
@@ -16,7 +16,14 @@ impl Request {
         is_installed: Option<bool>,
         inputs: &mut Inputs,
     ) -> Result<(Parsed, Upgrade)> {
+        let former = self.settings.former();
         let old_alone = |settings| self.release(settings, None).render(old, installed, None).map(|(parsed, _)| parsed);
+        if let Some(former) = &former {
+            // Only Helm tells a second release from an update of the first.
+            let release = self.release(&self.settings, Some(!self.settings.applier.is_helm()));
+            let (old, new) = program::both(|| old_alone(former), || release.render(None, &[], new));
+            return Ok((self.excuse(old, inputs)?, new?.1));
+        }
         let release = self.release(&self.settings, is_installed);
         release.render(old, installed, new).or_else(|error| {
             match self.old_may_be_broken.then(|| old_alone(&self.settings)) {

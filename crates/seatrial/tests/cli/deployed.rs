@@ -106,3 +106,21 @@ fn a_chart_that_cannot_be_had_is_unknown() {
     }
     assert_eq!(plan(&old, &old, "").rules(), [""; 0]);
 }
+
+#[test]
+fn a_release_that_moves_is_planned_where_it_was_and_where_it_will_be() {
+    let (flux, argo) = (helm_release("1.0.0", ""), application("1.0.0", ""));
+    for (old, new, rule, namespace) in [
+        (&flux, helm_release("1.0.0", "targetNamespace: web,"), "data-deleted", "default"),
+        (&flux, helm_release("1.0.0", "releaseName: other,"), "recreated", "default"),
+        (&flux, helm_release("1.0.0", "storageNamespace: other,"), "recreated", "default"),
+        (&argo, argo.replace("namespace: web", "namespace: other"), "data-deleted", "web"),
+    ] {
+        let ran = plan(old, &new, "--fetch-charts");
+        assert_eq!(ran.rules(), [rule], "{new}");
+        assert_eq!((ran.code, ran.finding(rule).at("object.namespace").text()), (1, namespace));
+        plan(old, &new, "").finding("not-checked");
+    }
+    let elsewhere = plan(&argo, &argo.replace("namespace: web", "namespace: web, name: far"), "--fetch-charts");
+    assert!(elsewhere.finding("not-checked")["message"].text().contains("another cluster"));
+}

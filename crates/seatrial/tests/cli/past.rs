@@ -92,3 +92,73 @@ fn an_ignored_archive_does_not_hide_an_edit_of_its_dependency() {
     assert_eq!(plan(&folder), ["data-deleted"]);
     assert!(folder.path().join("top/charts/app-1.0.0.tgz").exists());
 }
+
+/// Each object as `action namespace/name`, in order.
+fn actions(ran: &Ran) -> Vec<String> {
+    let line = |it: &seatrial_model::Value| {
+        format!("{} {}/{}", it["action"].text(), it["namespace"].text(), it["name"].text())
+    };
+    ran.json()["objects"].items().iter().map(line).collect()
+}
+
+fn plan_edit_of_release(old: &str, new: &str) -> Ran {
+    let config = |release: &str| format!("version = 1\nrelease = [{{{release}}}]");
+    let folder = Folder::new().chart("named", &claim("{{ .Release.Name }}")).chart("fixed", &claim("data"));
+    let folder = folder.with("plain/a.yaml", claim("data")).with("seatrial.toml", config(old)).commit();
+    folder.with("seatrial.toml", config(new)).with_helm("3", "plan --base main -o json")
+}
+
+#[test]
+fn a_release_that_moves_in_the_configuration_is_another_release() {
+    let (plain, named) = ("name = 'a', source = 'plain', prune = true", "name = 'a', source = 'named'");
+    let left = ["create default/b", "leave default/a"];
+    for (old, new, expected, rules) in [
+        (
+            plain,
+            format!("{plain}, namespace = 'b'"),
+            &["create b/data", "delete default/data"][..],
+            &["data-deleted"][..],
+        ),
+        (plain, plain.replace("'a'", "'b'"), &["unchanged default/data"], &[]),
+        (named, format!("{named}, namespace = 'b'"), &["create b/a", "leave default/a"], &["left-behind"]),
+        (named, format!("{named}, release-name = 'b'"), &left, &["left-behind"]),
+        (named, named.replace("'a'", "'b'"), &left, &["left-behind"]),
+        (named, named.replace("'a'", "'b', release-name = 'a'"), &["unchanged default/a"], &[]),
+        (
+            "name = 'a', source = 'fixed'",
+            "name = 'b', source = 'fixed'".into(),
+            &["reject default/data"],
+            &["not-owned"],
+        ),
+    ] {
+        let ran = plan_edit_of_release(old, &new);
+        assert_eq!(actions(&ran), expected, "{new}");
+        assert_eq!(ran.rules(), rules, "{new}");
+    }
+}
+
+#[test]
+fn a_past_that_the_configuration_does_not_show_is_noted() {
+    let old = "name = 'a', source = 'plain', with = 'kubectl'";
+    for (new, expected) in [
+        (old.replace("kubectl", "flux"), "change of applier from kubectl to flux"),
+        (format!("{old}}}, {{name = 'b', source = 'plain'"), "b is taken to have been applied"),
+    ] {
+        assert!(plan_edit_of_release(old, &new).finding("not-checked")["message"].text().contains(expected));
+    }
+}
+
+#[test]
+fn the_object_that_syncs_is_read_at_the_base_too() {
+    let release = |spec: &str| {
+        format!("{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: a}}, spec: {{{spec}}}}}")
+    };
+    let config = "version = 1\n[[release]]\nname = 'a'\nsource = 'app'\nsynced-by = 'sync.yaml'";
+    let folder =
+        Folder::new().chart("app", &claim("data")).with("seatrial.toml", config).with("sync.yaml", release(""));
+    let folder = folder.commit().with("sync.yaml", release("targetNamespace: b"));
+    for flags in ["", "--to app --synced-by sync.yaml"] {
+        let ran = folder.with_helm("3", &format!("plan --base main -o json {flags}"));
+        assert_eq!(actions(&ran), ["create b/data", "delete default/data"]);
+    }
+}

@@ -132,6 +132,7 @@ fn releases_are_one_report_in_every_format_with_accepted_findings_shown() {
     }
     let ran = folder.commit().with_helm("3", "plan --base main -o json");
     assert!(ran.finding("stale-acceptance")["message"].text().contains("seatrial.toml:"));
+    assert_eq!(ran.finding("stale-acceptance").at("source.file").text(), "seatrial.toml");
 }
 
 #[test]
@@ -159,6 +160,7 @@ fn a_release_may_be_named_by_its_path() {
 fn a_bad_configuration_is_named_by_line() {
     for (text, expected) in [
         ("", "version = 1"),
+        ("version = '1'", "without quotes"),
         ("version = 2\nother = 1", "newer seatrial"),
         ("version = 1\n[[release]]\nname = 'a'\nsorce = 'a'", "seatrial.toml:4: unknown field `sorce`"),
         ("version = 1\n[[accept]]\nrule = 'downtime'\nreason = ' '", "seatrial.toml:2: an acceptance needs a reason"),
