@@ -1,6 +1,6 @@
 //! Simulates an update and a fresh install. This is all that rules see.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -65,13 +65,14 @@ impl<'a> Forecast<'a> {
         apply::load_state(&mut held, state, &settings.namespace);
         let (mut changes, positions) = list_objects(update, &held);
         crate::hooks::store_obstacles(update, &changes, &mut held);
-        let mut clean = held.clone();
+        let held = Arc::new(held);
+        let mut clean = held.twin();
         changes.iter().filter(|change| !change.id.is("", "Namespace")).for_each(|change| clean.remove(&change.id));
 
         let former = settings.former();
         let old_settings = former.as_ref().unwrap_or(settings);
         let upgrade = || {
-            let mut before = held.clone();
+            let mut before = Cluster::clone(&held);
             let mut doubts = apply::assume_installed(&mut before, old, old_settings);
             if let Some(live) = &update.live {
                 // A cluster shows what exists, whatever the applier remembers.

@@ -30,7 +30,7 @@ impl Endpoint<'_> {
         let stored = record.map(|record| self.read(&record.object));
         let mut problems = owned::check(manifest, schema);
         problems.retain(|it| {
-            it.cause != Cause::UnknownField || !self.is_stored_as_sent(&it.path, manifest, stored.as_ref())
+            it.cause != Cause::UnknownField || self.held_at(&it.path, manifest, stored.as_ref()).is_none()
         });
         // The write below comes upon the same placeholders, and reports them.
         super::placeholder::excuse(&mut problems, &[manifest]);

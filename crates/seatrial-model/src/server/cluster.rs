@@ -40,6 +40,8 @@ pub struct Cluster {
     /// Namespaces and custom kinds that exist only while their object is stored. All others are assumed to exist.
     tracked_namespaces: FxHashSet<Text>,
     tracked_kinds: FxHashSet<(Text, Text)>,
+    /// The same server with other objects in it, which show what fields it knows.
+    twin: Option<Arc<Cluster>>,
 }
 
 fn defined_kind(crd: &Value) -> (Text, Text) {
@@ -55,6 +57,7 @@ impl Cluster {
             scopes: FxHashMap::default(),
             tracked_namespaces: FxHashSet::default(),
             tracked_kinds: FxHashSet::default(),
+            twin: None,
         }
     }
 
@@ -92,6 +95,15 @@ impl Cluster {
     pub fn expect_absent(&mut self, namespaces: &[Text], kinds: &[(Text, Text)]) {
         self.tracked_namespaces.extend(namespaces.iter().cloned());
         self.tracked_kinds.extend(kinds.iter().cloned());
+    }
+
+    /// A copy that goes on knowing the fields of the objects that are removed from it.
+    pub fn twin(self: &Arc<Cluster>) -> Cluster {
+        Cluster { twin: Some(self.clone()), ..Cluster::clone(self) }
+    }
+
+    pub(super) fn once_stored(&self, id: &ObjectId) -> Option<&Value> {
+        self.twin.as_ref()?.get(id)
     }
 
     pub fn catalog(&self) -> &'static Catalog {

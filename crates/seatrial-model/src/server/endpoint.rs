@@ -2,7 +2,6 @@
 
 use super::cluster::Record;
 use super::{Decoded, decode, placeholder};
-use crate::compare::by_keys;
 use crate::custom::{self, Definition};
 use crate::problem::Review;
 use crate::{Cause, Cluster, Kind, Path, Problem, Schema, Unchecked, Value, builtin, split_api_version};
@@ -120,13 +119,7 @@ impl<'a> Endpoint<'a> {
         let Decoded { mut object, unknown, mut problems } = self.decode(body);
         let mut dropped = unknown;
         dropped.retain(|path| *path != Path::of("sops") || !body["sops"].has("mac"));
-        dropped.retain(|path| {
-            let is_known = self.is_stored_as_sent(path, body, stored);
-            if is_known {
-                path.put(&mut object, path.find(body).cloned().unwrap_or_default());
-            }
-            !is_known
-        });
+        let unjudged = self.keep_known(&mut dropped, body, stored, &mut object);
         if checks == Checks::Strict {
             problems.extend(dropped.drain(..).map(Problem::unknown_field));
         }
@@ -137,6 +130,7 @@ impl<'a> Endpoint<'a> {
         }
         let kept = stored.unwrap_or(&Value::Null);
         let mut unchecked = placeholder::excuse(&mut problems, &[body]);
+        unchecked.extend(unjudged);
         if let Some(stored) = stored {
             check_preconditions(&object["metadata"], &stored["metadata"], &mut problems, &mut unchecked);
         }
@@ -157,12 +151,6 @@ impl<'a> Endpoint<'a> {
             unchecked.extend(review.unchecked.into_iter().chain(placeholder::excuse(&mut problems, &[&object, body])));
         }
         Written { record: Record { object, ..Record::default() }, problems, unchecked, dropped, ..Written::default() }
-    }
-
-    /// Whether the server holds a field that the model lacks. It then knows it: it is newer, or has a feature gate on.
-    pub(super) fn is_stored_as_sent(self, path: &Path, body: &Value, stored: Option<&Value>) -> bool {
-        let held = || by_keys(path, body, self.schema()).find(stored?);
-        matches!(self, Endpoint::BuiltIn(..)) && held().is_some_and(|held| path.find(body) == Some(held))
     }
 
     fn admit(self, object: &mut Value, stored: Option<&Value>) -> Review {

@@ -7,6 +7,7 @@ mod decode;
 mod endpoint;
 mod placeholder;
 mod pods;
+mod unmodelled;
 
 pub(crate) use apply::Claim;
 pub use authors::{Author, Authors};

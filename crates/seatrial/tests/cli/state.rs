@@ -1,6 +1,6 @@
 //! What `--state` says, and what it leaves unsaid.
 
-use seatrial_model::{Path, Value, yaml};
+use seatrial_model::{Path, Value};
 
 use crate::charts::{deployment, object};
 use crate::support::{Folder, config_map, repository};
@@ -16,17 +16,28 @@ fn a_stored_field_that_the_model_lacks_is_neither_refused_nor_dropped() {
         let flags = format!("--with {applier} -o json");
         let mut stored = object(&Folder::update(&old, &old).plan(&flags), "web")["result"].clone();
         stored.entry("metadata").set("uid", "1");
-        later.iter().for_each(|path| path.put(&mut stored, yaml::parse("{name: x}").unwrap()));
-        let plan = |new: &str| {
-            Folder::update(&old, new).with("state.json", stored.to_json()).plan(&format!("{flags} --state state.json"))
+        later.iter().for_each(|path| path.put(&mut stored, "x".into()));
+        let plan = |old: &str, new: &str| {
+            Folder::update(old, new).with("state.json", stored.to_json()).plan(&format!("{flags} --state state.json"))
         };
-        let ran = plan(&new);
+        let ran = plan(&old, &new);
         assert_eq!(ran.rules(), [""; 0], "{applier}");
         let result: Value = object(&ran, "web")["result"].clone();
         assert!(later.iter().all(|path| path.find(&result) == path.find(&stored)), "{applier}: {result}");
 
-        let mistyped = plan(&new.replace("replicas", "replica")).finding("unknown-field");
-        assert_eq!(mistyped["path"].text(), "spec.replica");
+        // Flux passes a manifest through Go types of its own, whatever the server knows.
+        if applier != "flux" {
+            let declaring = |text: &str, name: &str| format!("{text}      laterField: {name}\n");
+            assert_eq!(plan(&declaring(&old, "x"), &declaring(&new, "x")).rules(), [""; 0], "{applier}");
+            assert_eq!(
+                plan(&declaring(&old, "x"), &declaring(&new, "z")).rules(),
+                ["pods-restart", "not-checked"],
+                "{applier}"
+            );
+        }
+
+        let mistyped = plan(&old, &new.replace("replicas", "replica")).json();
+        assert_eq!(mistyped["findings"].items()[0]["path"].text(), "spec.replica", "{applier}");
     }
 }
 
