@@ -3,8 +3,8 @@
 use crate::cel::{CompileError, Expression};
 
 const VARIABLES: &str = "object oldObject request params namespaceObject variables authorizer device";
-const TYPES_AND_LIBRARIES: &str = "bool int uint double string bytes list map null_type type optional_type google net \
-                                   kubernetes optional sets lists strings format ip";
+/// The first words of qualified type names, such as `net.IP`.
+const PACKAGES: &str = "google net kubernetes";
 
 /// What is surely wrong with an expression, whatever the types of its variables.
 pub(super) fn fault(source: &str) -> Option<String> {
@@ -14,8 +14,7 @@ pub(super) fn fault(source: &str) -> Option<String> {
     }
     match Expression::compile(source) {
         Ok(expression) => {
-            let is_known =
-                |name: &&str| VARIABLES.split(' ').chain(TYPES_AND_LIBRARIES.split(' ')).any(|it| it == *name);
+            let is_known = |name: &&str| VARIABLES.split(' ').chain(PACKAGES.split(' ')).any(|it| it == *name);
             expression
                 .free_names()
                 .into_iter()
@@ -41,6 +40,24 @@ mod tests {
             "sets.contains(request.userInfo.groups, ['a']) && type(object.spec.port) == int",
         ] {
             assert_eq!(fault(sound), None, "{sound}");
+        }
+        for (call, body) in [
+            ("all(k, v, BODY)", "k != v"),
+            ("exists(k, v, BODY)", "k != v"),
+            ("exists_one(k, v, BODY)", "k != v"),
+            ("existsOne(k, v, BODY)", "k != v"),
+            ("existsOne(k, BODY)", "k != 1"),
+            ("transformList(k, v, BODY)", "k + v"),
+            ("transformMap(k, v, k != v, BODY)", "v"),
+            ("transformMapEntry(k, v, BODY)", "{v: k}"),
+            ("optMap(k, BODY)", "k + 1"),
+            ("optFlatMap(k, BODY)", "k.?a"),
+            ("sortBy(k, BODY)", "k.name"),
+        ] {
+            let sound = format!("object.{}", call.replace("BODY", body));
+            assert_eq!(fault(&sound), None, "{sound}");
+            assert_eq!(fault(&sound.replace("object", "k")).as_deref(), Some("there is no variable `k`"), "{sound}");
+            assert!(fault(&format!("object.{}", call.replace("BODY", "stray"))).is_some(), "{call}");
         }
         assert_eq!(fault("self.spec.replicas < 5").as_deref(), Some("there is no variable `self`"));
     }

@@ -78,6 +78,16 @@ pub(super) fn weight(value: &dyn Val) -> usize {
     }
 }
 
+/// A comparison copies nothing, and the server charges little for it however large the values are.
+pub(super) fn weight_to_compare(value: &dyn Val) -> usize {
+    weight(value) / 64
+}
+
+/// The server charges for about one in five of a loop's nodes, and running them takes no memory.
+pub(super) fn weight_to_run(nodes: usize) -> usize {
+    nodes.div_ceil(5)
+}
+
 fn weight_of_data(value: &Value) -> usize {
     let children = value.items().iter().chain(value.entries().map(|(_, entry)| entry));
     1 + value.text().len() / 8 + children.map(weight_of_data).sum::<usize>()

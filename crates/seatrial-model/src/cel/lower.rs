@@ -27,6 +27,12 @@ pub(super) fn free_names(node: &IdedExpr) -> Vec<&str> {
             let outer = [&fold.iter_range, &fold.accu_init].into_iter().flat_map(free_names);
             inner.filter(|name| !is_bound(name)).chain(outer).collect()
         }
+        Expr::Call(call) if let Some((variables, _)) = late_macro(call) => {
+            let (variables, bodies) = call.args.split_at(variables);
+            let bound: Vec<_> = variables.iter().flat_map(free_names).collect();
+            let inner = bodies.iter().flat_map(free_names).filter(|name| !bound.contains(name));
+            inner.chain(call.target.as_deref().into_iter().flat_map(free_names)).collect()
+        }
         _ => children(node).into_iter().flat_map(free_names).collect(),
     }
 }
@@ -128,9 +134,12 @@ fn rewrite_call(call: &mut CallExpr, depth: usize) -> Result<(), CompileError> {
     );
     // The interpreter appends in place only while a loop's step keeps the form `@result + [entry]`.
     let appends = matches!(call.args.first(), Some(IdedExpr { expr: Expr::Ident(name), .. }) if name == "@result");
+    let compares = matches!(call.func_name.as_str(), "_==_" | "_!=_" | "@in");
     for argument in call.target.as_deref_mut().into_iter().chain(&mut call.args) {
         rewrite(argument, depth + 1)?;
-        if !is_flat && !appends {
+        if compares && !matches!(argument.expr, Expr::Literal(_)) {
+            *argument = global("@compare", vec![std::mem::take(argument)]);
+        } else if !is_flat && !appends {
             pay_for(argument);
         }
     }
@@ -155,12 +164,13 @@ fn global(name: &str, args: Vec<IdedExpr>) -> IdedExpr {
     IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: name.into(), target: None, args }) }
 }
 
-/// Spells a macro that the parser lacks in those that it has. `_0` is the receiver, and `_1` the first argument.
-fn expand_macro(call: &CallExpr) -> Result<Option<IdedExpr>, CompileError> {
-    let Some(target) = call.target.as_deref() else { return Ok(None) };
+/// For a macro that the parser lacks: how many variables it binds, and its spelling in those that the parser has.
+/// `_0` is the receiver, and `_1` the first argument.
+fn late_macro(call: &CallExpr) -> Option<(usize, String)> {
+    call.target.as_ref()?;
     let with = |body: &str| format!("[__p[0]].map(_1, [__p[1]].map(_2, {body})[0])[0]");
     let name = call.func_name.as_str();
-    let (variables, template) = match (name, call.args.len()) {
+    Some(match (name, call.args.len()) {
         ("all" | "exists" | "exists_one" | "existsOne", 3) => (2, format!("__pairs(_0).{name}(__p, {})", with("_3"))),
         ("transformList" | "transformMap" | "transformMapEntry", count @ (3 | 4)) => {
             let (filter, result) = if count == 3 { ("true".into(), with("_3")) } else { (with("_3"), with("_4")) };
@@ -176,8 +186,13 @@ fn expand_macro(call: &CallExpr) -> Result<Option<IdedExpr>, CompileError> {
             (1, format!("[_0].map(__p, __p.hasValue() ? {wrap}([__p.value()].map(_1, _2)[0]) : optional.none())[0]"))
         }
         ("sortBy", 2) => (1, "[_0].map(__p, __p.__sortBy(__p.map(_1, _2)))[0]".into()),
-        _ => return Ok(None),
-    };
+        _ => return None,
+    })
+}
+
+fn expand_macro(call: &CallExpr) -> Result<Option<IdedExpr>, CompileError> {
+    let Some((target, (variables, template))) = call.target.as_deref().zip(late_macro(call)) else { return Ok(None) };
+    let name = &call.func_name;
     if !call.args.iter().take(variables).all(|variable| matches!(variable.expr, Expr::Ident(_))) {
         return Err(CompileError::Invalid(format!("the variables of `{name}` must be plain names")));
     }

@@ -1,7 +1,7 @@
 //! CEL as Kubernetes offers it: the `cel` crate's interpreter, with the server's function libraries and a budget.
 //!
 //! Nothing here hangs or overflows the stack. An expression has at most 2,000 nodes and nests at most 64 deep, and
-//! its evaluation has a budget of steps: about one for each node run, list entry visited or 8 bytes handled.
+//! its evaluation has a budget of steps: about one for five nodes run, or for a list entry or 8 bytes copied.
 //!
 //! ```
 //! use seatrial_model::{cel::Expression, object};
@@ -48,6 +48,9 @@ use crate::Value;
 pub(crate) use budget::Allowance;
 pub(crate) use check::Subject;
 
+/// They parse as variables.
+const TYPES_AND_LIBRARIES: &str =
+    "bool bytes double format int ip list lists map null_type optional optional_type sets string strings type uint";
 const MAX_NODES: usize = 2_000;
 const MAX_DEPTH: usize = 64;
 /// The interpreter recurses, in frames that are very large until they are optimised.
@@ -114,14 +117,10 @@ impl Expression {
         Ok(Expression { written: written.into(), runnable: runnable.into(), stack, uses_old_self })
     }
 
-    /// Whether the expression names this variable.
-    pub fn uses(&self, variable: &str) -> bool {
-        self.written.references().has_variable(variable)
-    }
-
-    /// The names that the expression reads and does not bind itself. Those of types and libraries are among them.
+    /// The variables that the expression reads and does not bind itself.
     pub fn free_names(&self) -> Vec<&str> {
         let mut names = lower::free_names(&self.written);
+        names.retain(|name| !TYPES_AND_LIBRARIES.split(' ').any(|word| word == *name));
         names.sort_unstable();
         names.dedup();
         names

@@ -14,9 +14,6 @@ pub(super) const RESOURCE_VARIABLES: [&str; 10] =
     ["before", "after", "changed", "operator", "children", "lacking", "arrived", "others", "fixedClasses", "apiGroups"];
 /// What it also sees of the field that a claim's path matched.
 pub(super) const FIELD_VARIABLES: [&str; 6] = ["old", "new", "path", "key", "oldEntry", "newEntry"];
-/// CEL's types and libraries, which parse as variables.
-const BUILT_IN: &str =
-    "bool bytes double format int ip list lists map null_type optional sets string strings type uint";
 
 /// An expression in CEL, with the Kubernetes libraries.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -32,8 +29,8 @@ impl TryFrom<String> for Cel {
 
     fn try_from(text: String) -> Result<Cel, String> {
         let expression = Expression::compile(&text).map_err(|error| format!("this is not valid CEL: {error}"))?;
-        let names = expression.free_names().into_iter().filter(|name| !BUILT_IN.split(' ').any(|word| word == *name));
-        Ok(Cel { variables: names.map(str::to_owned).collect(), expression })
+        let variables = expression.free_names().into_iter().map(str::to_owned).collect();
+        Ok(Cel { variables, expression })
     }
 }
 

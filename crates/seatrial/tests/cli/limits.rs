@@ -82,19 +82,36 @@ fn a_helm_release_record() {
     assert_refused(&mut site.on_sandbox(capped(&site.folder, &arguments)), "unpacks past the limit of 64 MiB");
 }
 
-#[test]
-fn the_cost_of_one_cel_rule_and_of_all_on_an_object() {
-    let crd = |schema: &str| {
-        format!(
-            "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: as.example.com, uid: a}}, \
+fn crd(schema: &str) -> String {
+    format!(
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: as.example.com, uid: a}}, \
              spec: {{group: example.com, scope: Namespaced, names: {{kind: A, plural: as}}, versions: [{{name: v1, \
              served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {schema}}}}}}}}}]}}}}"
-        )
-    };
+    )
+}
+
+/// The sizes are the largest that kube-apiserver 1.34.3 takes.
+#[test]
+fn a_uniqueness_rule_is_not_cut_off_before_the_server_would_stop() {
+    let items = "{type: object, properties: {name: {type: string}, text: {type: string}}}";
+    for (test, size) in [("a == b", 576), ("a.name == b.name", 446)] {
+        let rules = format!("[{{rule: 'self.all(a, self.exists_one(b, {test}))'}}]");
+        let schema = format!("{{type: array, items: {items}, x-kubernetes-validations: {rules}}}");
+        let list: String = (0..size).map(|at| format!("{{name: name-{at}, text: {}}},", "x".repeat(200))).collect();
+        let new = format!("{{apiVersion: example.com/v1, kind: A, metadata: {{name: a}}, spec: [{list}]}}");
+        let ran = Folder::update("", new).with("crd.yaml", crd(&schema)).plan("--state crd.yaml -o json");
+        assert_eq!((ran.code, ran.rules()), (0, Vec::new()), "{test}");
+    }
+}
+
+#[test]
+fn the_cost_of_one_cel_rule_and_of_all_on_an_object() {
     let checked = |rule: &str| format!("{{type: string, x-kubernetes-validations: [{{rule: '{rule}'}}]}}");
     let doubling = |times| checked(&format!("[self]{}.size() > 0", ".map(s, s + s)".repeat(times)));
     let many = format!("[{}]", "abcdefgh,".repeat(5000));
-    for (schema, spec) in [(doubling(28), "abcdefgh"), (format!("{{type: array, items: {}}}", doubling(16)), &many)] {
+    let lists = checked(&format!("[[self]]{}.size() > 0", ".map(s, s + s)".repeat(28)));
+    let each = format!("{{type: array, items: {}}}", doubling(16));
+    for (schema, spec) in [(doubling(28), "abcdefgh"), (lists, "a"), (each, &many)] {
         let resource =
             |metadata| format!("{{apiVersion: example.com/v1, kind: A, metadata: {metadata}, spec: {spec}}}");
         let arguments = format!("{PLAN} --state crd.yaml --fail-on never");

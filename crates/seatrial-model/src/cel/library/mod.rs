@@ -27,9 +27,14 @@ pub(super) static ROOT: LazyLock<Context<'static, 'static>> = LazyLock::new(|| {
         env.add_member_overload("lastIndexOf", "own", list(), vec![types::DYN_TYPE], |args| call("lastIndexOf", &args)),
         env.add_overload("@utc", "utc", vec![types::DYN_TYPE], in_utc),
         env.add_overload("@pay", "pay", vec![types::DYN_TYPE], |args| pay(args, budget::weight)),
+        env.add_overload("@compare", "compare", vec![types::DYN_TYPE], |args| pay(args, budget::weight_to_compare)),
         env.add_overload("@loop", "loop", vec![types::DYN_TYPE, types::INT_TYPE], |mut args| {
             let each = args.pop().and_then(|each| Some(*each.downcast_ref::<CelInt>()?.inner())).unwrap_or(1);
-            pay(args, |range| range.as_sizer().map_or(0, |range| range.size().inner().saturating_mul(each) as usize))
+            pay(args, |range| {
+                range
+                    .as_sizer()
+                    .map_or(0, |range| budget::weight_to_run(range.size().inner().saturating_mul(each) as usize))
+            })
         }),
     ];
     let mut root = Context::with_env(Arc::new(env));
