@@ -99,13 +99,17 @@ impl Redactor {
 
     /// As `message`, from a program whose input may hold Secrets that are not known yet.
     pub fn rendering_error(&self, said: &str) -> String {
-        self.text(&said.lines().map(without_quotation).collect::<Vec<_>>().join("\n"))
+        self.without_values(&said.lines().map(without_quotation).collect::<Vec<_>>().join("\n"), true)
     }
 
     /// The text without the values, and otherwise whole.
     pub(crate) fn text(&self, text: &str) -> String {
+        self.without_values(text, false)
+    }
+
+    fn without_values(&self, text: &str, names_templates: bool) -> String {
         let hide = |text: String, (_, spelling, certainty): &(_, String, Certainty)| {
-            if text.contains(spelling) { hide(&text, spelling, *certainty) } else { text }
+            if text.contains(spelling) { hide(&text, spelling, *certainty, names_templates) } else { text }
         };
         self.spellings.iter().fold(text.into(), hide)
     }
@@ -120,25 +124,36 @@ impl Redactor {
     }
 }
 
-fn hide(text: &str, spelling: &str, certainty: Certainty) -> String {
+fn hide(text: &str, spelling: &str, certainty: Certainty, names_templates: bool) -> String {
     let (mut safe, mut copied) = (String::new(), 0);
     for (start, _) in text.match_indices(spelling) {
         let (before, after) = (&text[..start], &text[start + spelling.len()..]);
         let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
-        // A chart's name is often among its values, and the path of the failing template is what the user needs.
-        let is_in_path = || after.split(char::is_whitespace).next().is_some_and(|rest| rest.contains("/templates/"));
         let is_it = match (certainty, spelling.len()) {
             (Certainty::Known, SHORT..) => true,
             (Certainty::Known, ..=2) => before.ends_with('"') && after.starts_with('"'),
             (Certainty::Suspected, ..=2) => false,
-            (_, length) => (is_word || length >= DISTINCT) && !is_in_path(),
+            (_, length) => is_word || length >= DISTINCT,
         };
-        if is_it {
+        if is_it && !(names_templates && is_in_template_path(before, spelling, after)) {
             safe.extend([&text[copied..start], HIDDEN]);
             copied = start + spelling.len();
         }
     }
     safe + &text[copied..]
+}
+
+/// A chart's name is often among its values. The user needs the path, and a gap in it would give the value away.
+fn is_in_template_path(before: &str, spelling: &str, after: &str) -> bool {
+    let is_in_path = |letter: char| letter.is_alphanumeric() || "/-_.".contains(letter);
+    let start = &before[before.trim_end_matches(is_in_path).len()..];
+    let end = &after[..after.len() - after.trim_start_matches(is_in_path).len()];
+    let path = [start, spelling, end].concat();
+    // What follows a URL's scheme starts with a slash, and a template's path with its chart.
+    spelling.chars().all(is_in_path)
+        && !spelling.contains('/')
+        && !path.starts_with('/')
+        && path.contains("/templates/")
 }
 
 /// Parsers and clients quote their input in part, or in escapes of any depth, so that no list of values would match it.
@@ -199,6 +214,17 @@ mod tests {
             assert_eq!(Redactor::default().rendering_error(said), expected);
             assert_eq!(Redactor::default().message(said), said);
         }
+    }
+
+    #[test]
+    fn a_known_value_leaves_only_a_template_s_path_alone() {
+        let mut redactor = Redactor::default();
+        redactor.know("shop");
+        assert_eq!(
+            redactor.rendering_error("(shop/templates/shop.yaml:1) shop,a/templates/b https://a/shop/templates/b"),
+            "(shop/templates/shop.yaml:1) (hidden),a/templates/b https://a/(hidden)/templates/b"
+        );
+        assert_eq!(redactor.text("shop/templates/a.yaml"), "(hidden)/templates/a.yaml");
     }
 
     #[test]

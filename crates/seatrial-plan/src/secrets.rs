@@ -9,7 +9,17 @@ pub const HIDDEN: &str = "(hidden)";
 
 /// Also one under a mistyped group, such as `core/v1`. A CRD's group has a dot.
 pub fn is_secret(id: &ObjectId) -> bool {
-    id.kind.eq_ignore_ascii_case("Secret") && !id.group.contains('.')
+    is_secret_kind(&id.kind) && !id.group.contains('.')
+}
+
+/// However it is capitalised.
+pub fn is_secret_kind(kind: &str) -> bool {
+    kind.eq_ignore_ascii_case("Secret")
+}
+
+/// Whether a field of a Secret holds none of its values, at any depth.
+pub fn is_free_of_secret_values(path: &Path) -> bool {
+    !is_sensitive(path) && !Path::of("metadata.annotations").starts_with(path)
 }
 
 /// Whether a field of a Secret may hold its values. Annotations may: kubectl and other tools copy the manifest there.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use seatrial_model::Step;
 use seatrial_model::apply::Manifest;
 use seatrial_model::yaml::{self, Outline};
-use seatrial_plan::{HIDDEN, Place, Spot};
+use seatrial_plan::{HIDDEN, Place, Spot, is_free_of_secret_values};
 
 use super::{Inputs, template};
 
@@ -101,10 +101,8 @@ impl Inputs {
 /// A field of a Secret, as its key alone unless it is known to be harmless.
 fn masked(field: &str, spot: &Spot) -> String {
     let Spot::Field(path) = spot else { return field.into() };
-    let is_plain =
-        ["apiVersion", "kind", "type", "metadata.name", "metadata.namespace"].iter().any(|plain| path.is_under(plain));
     match field.split_once(':') {
-        _ if is_plain && !field.starts_with('{') => field.into(),
+        _ if is_free_of_secret_values(path) && !field.starts_with('{') => field.into(),
         Some((key, _)) if matches!(path.0.last(), Some(Step::Field(_))) => format!("{key}: {HIDDEN}"),
         None if field == path.last_field() => field.into(),
         _ => HIDDEN.into(),

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use seatrial_model::Path;
 use seatrial_model::apply::{Applier, Manifest};
 use seatrial_model::yaml::{Misread, Outline};
-use seatrial_plan::{Finding, Outcome, Rule, Severity};
+use seatrial_plan::{Finding, Outcome, Rule, Severity, is_secret_kind};
 
 use crate::sources::Chart;
 
@@ -148,7 +148,7 @@ impl Inputs {
                 self.origins.push(Origin {
                     document: self.documents.len(),
                     prefix,
-                    is_secret: object["kind"].text() == "Secret",
+                    is_secret: is_secret_kind(object["kind"].text()),
                 });
                 let mut manifest = Manifest::new(object, origin);
                 manifest.in_crds_folder = document.in_crds_folder;

@@ -28,6 +28,8 @@ fn values_appear_in_no_output() {
         format!("{old}---\n{}", secret("stringData: {password: swordfish}")),
         secret("stringData: {password: swordfish}").replace("v1", "kore/v1"),
         one_line.into(),
+        "{apiVersion: v1, kind: secret, metadata: {name: db}, stringData: {password: swordfish}}".into(),
+        "{apiVersion: v1, kind: SECRET, metadata: {name: db}, stringData: {password: swordfish}}".into(),
     ];
     for new in updates {
         let folder = Folder::update(&old, &new);

@@ -179,8 +179,8 @@ impl Chart {
         if occasion.show_secrets {
             return said;
         }
-        let secrets = occasion.view.cluster.get().into_iter().flat_map(|cluster| cluster.of_kind("", "Secret"));
-        let mut redactor = Redactor::of(secrets.map(|(_, secret)| secret));
+        let stored = occasion.view.cluster.get().into_iter().flat_map(|cluster| cluster.objects());
+        let mut redactor = Redactor::of(stored.map(|(_, object)| object));
         self.values.tell(&mut redactor);
         redactor.suspect_credentials(&self.contents.yaml("values.yaml"));
         program::redacted(&said, &redactor)
