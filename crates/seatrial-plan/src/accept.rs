@@ -23,26 +23,37 @@ pub struct Acceptance {
 }
 
 impl Acceptance {
-    fn covers(&self, finding: &Finding) -> bool {
-        let names = |written: &str, id: &ObjectId| {
-            let words: Vec<&str> = written.split([' ', '/']).filter(|word| !word.is_empty()).collect();
-            match words[..] {
-                [kind] => id.kind == kind,
-                [kind, name] => id.kind == kind && id.name == name,
-                [kind, namespace, name] => id.kind == kind && id.namespace == namespace && id.name == name,
-                _ => false,
-            }
-        };
+    fn names(&self, id: &ObjectId) -> bool {
+        let Some(written) = &self.object else { return true };
+        let words: Vec<&str> = written.split([' ', '/']).filter(|word| !word.is_empty()).collect();
+        match words[..] {
+            [kind] => id.kind == kind,
+            [kind, name] => id.kind == kind && id.name == name,
+            [kind, namespace, name] => id.kind == kind && id.namespace == namespace && id.name == name,
+            _ => false,
+        }
+    }
+
+    /// Whether it covers the finding for at least one of its objects.
+    fn concerns(&self, finding: &Finding) -> bool {
         let holds = |written: &str, path: &Path| {
             path.to_string().strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
         self.rule == finding.rule
             && self.release.as_deref().is_none_or(|release| finding.release.as_deref().is_none_or(|own| own == release))
-            && self
-                .object
-                .as_ref()
-                .is_none_or(|object| finding.object.is_some() && finding.ids().all(|id| names(object, id)))
+            && (self.object.is_none() || finding.ids().any(|id| self.names(id)))
             && self.path.as_ref().is_none_or(|path| finding.path.as_ref().is_some_and(|own| holds(path, own)))
+    }
+}
+
+impl Finding {
+    /// Acceptances add up: the finding is accepted once each of its objects is covered.
+    fn accept_on(&mut self, is_covered: impl Fn(&ObjectId) -> bool, reason: &str) {
+        let covered: Vec<_> = self.ids().filter(|id| is_covered(id)).cloned().collect();
+        self.accepted_on.extend(covered);
+        if self.ids().all(|id| self.accepted_on.contains(id)) {
+            self.accepted.get_or_insert_with(|| reason.into());
+        }
     }
 }
 
@@ -50,8 +61,8 @@ impl Plan {
     /// Marks the findings that an acceptance covers. One that covers none is reported, if `expects_use`.
     pub fn accept(&mut self, acceptance: &Acceptance, expects_use: bool) {
         let mut is_used = false;
-        for finding in self.findings.iter_mut().filter(|finding| acceptance.covers(finding)) {
-            finding.accepted.get_or_insert_with(|| acceptance.reason.clone());
+        for finding in self.findings.iter_mut().filter(|finding| acceptance.concerns(finding)) {
+            finding.accept_on(|id| acceptance.names(id), &acceptance.reason);
             is_used = true;
         }
         if expects_use && !is_used {
@@ -79,19 +90,13 @@ pub(crate) fn by_annotation(forecast: &Forecast<'_>, findings: &mut Vec<Finding>
         for (key, reason) in annotations {
             let Some(rule) = key.strip_prefix(ANNOTATION) else { continue };
             let reason = reason.text().trim();
-            let is_accepted_on = |id: &ObjectId| {
-                let manifest = forecast.change(id).and_then(|change| change.manifest());
-                manifest.is_some_and(|it| !it.object["metadata"]["annotations"][key].text().trim().is_empty())
-            };
             let is_about = |finding: &&mut Finding| {
                 !reason.is_empty() && finding.rule == rule && finding.ids().any(|id| *id == change.id)
             };
             let mut covered = 0;
             for finding in findings.iter_mut().filter(is_about) {
                 covered += 1;
-                if finding.ids().all(is_accepted_on) {
-                    finding.accepted = Some(reason.into());
-                }
+                finding.accept_on(|id| *id == change.id, reason);
             }
             let what = format!("the acceptance of {rule} on {}", change.id);
             let finding = match Rule::named(rule) {

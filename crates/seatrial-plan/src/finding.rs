@@ -123,6 +123,8 @@ pub struct Finding {
     pub object: Option<Subject>,
     /// The objects that the same cause harms too.
     pub(crate) others: Vec<ObjectId>,
+    /// Those of its objects that an acceptance covers.
+    pub(crate) accepted_on: Vec<ObjectId>,
     pub path: Option<Path>,
     pub place: Option<Place>,
     /// A few words beside the marked source line.
@@ -147,6 +149,7 @@ impl Finding {
             evidence: Evidence::Model,
             object: None,
             others: Vec::new(),
+            accepted_on: Vec::new(),
             path: None,
             place: None,
             label: String::new(),

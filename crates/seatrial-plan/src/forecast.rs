@@ -8,6 +8,7 @@ use seatrial_model::apply::{self, Applier, Attempt, Fate, Manifest, Run};
 use seatrial_model::{Cluster, ObjectId, Problem, Schema, Value};
 
 use crate::Update;
+use crate::admission::{self, Guarded};
 use crate::change::{Action, Change};
 use crate::profile::Outlook;
 use crate::references::References;
@@ -32,6 +33,7 @@ pub(crate) struct Forecast<'a> {
     references: OnceLock<References>,
     selection: OnceLock<Selection>,
     operators: OnceLock<Outlook>,
+    guarded: OnceLock<Vec<Guarded>>,
 }
 
 /// Puts the manifest behind each dump on the old side in its place, and takes the dump as state.
@@ -136,6 +138,7 @@ impl<'a> Forecast<'a> {
             references,
             selection,
             operators,
+            guarded: OnceLock::new(),
             update,
             changes,
             before,
@@ -175,6 +178,11 @@ impl<'a> Forecast<'a> {
     /// The pods on either side of the update. They are indexed on first use.
     pub fn selection(&self) -> &Selection {
         self.selection.get_or_init(|| Selection::of(self))
+    }
+
+    /// The namespaces whose policies judge pods of this update.
+    pub fn guarded(&self) -> &[Guarded] {
+        self.guarded.get_or_init(|| admission::guarded(self))
     }
 
     /// What the profiles say that operators will do.

@@ -91,11 +91,11 @@ pub(crate) fn claim_names(template: &Value) -> impl Iterator<Item = &str> {
         .filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str())
 }
 
-/// Whether a Deployment rolls, and may stop no old pod before a new one is ready.
-pub(crate) fn must_surge(change: &Change<'_>) -> bool {
+/// Whether a Deployment with this many pods rolls, and may stop no old pod before a new one is ready.
+pub(crate) fn must_surge(change: &Change<'_>, pods: i64) -> bool {
     let Some(rolling) = change.after["spec"]["strategy"].get("rollingUpdate") else { return false };
     let percent = |field: &str| rolling[field].text().strip_suffix('%')?.parse::<i64>().ok();
-    let unavailable = percent("maxUnavailable").map(|share| share.saturating_mul(replicas(&change.after)) / 100);
+    let unavailable = percent("maxUnavailable").map(|share| share.saturating_mul(pods) / 100);
     // With no surge the controller takes one pod away, whatever `maxUnavailable` rounds to.
     let surges = percent("maxSurge").or(rolling["maxSurge"].as_int()) != Some(0);
     restarts(change)

@@ -128,6 +128,19 @@ impl Cluster {
         from.take_while(move |(id, _)| id.is(group, kind)).map(|(id, record)| (id, &record.object))
     }
 
+    pub(crate) fn in_namespace<'a>(
+        &'a self,
+        group: &'a str,
+        kind: &'a str,
+        namespace: &str,
+    ) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> + use<'a> {
+        let first = ObjectId::new(group, kind, namespace, "");
+        let namespace = first.namespace.clone();
+        let own =
+            self.records.range(first..).take_while(move |(id, _)| id.is(group, kind) && id.namespace == namespace);
+        own.map(|(id, record)| (id, &record.object))
+    }
+
     /// The stored CRD of a custom kind.
     pub fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
         self.definitions.get(&(group.into(), kind.into())).map(|definition| &**definition)

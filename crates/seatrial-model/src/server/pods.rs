@@ -9,7 +9,19 @@ use crate::{Cause, ObjectId, Problem, Quantity, Step, Text, Value, object};
 pub struct PodTrial {
     /// Why its Pod Security level, a LimitRange or a ResourceQuota refuses it, however little is in use.
     pub problems: Vec<Problem>,
-    pub charges: Vec<Charge>,
+    /// With the defaults that it was given.
+    pod: Value,
+}
+
+impl PodTrial {
+    /// Whether this Pod has the same fault, though the policy may have another name or level.
+    pub fn shares(&self, problem: &Problem) -> bool {
+        // All the bounds of a LimitRange refuse the same field.
+        fn bound(problem: &Problem) -> Option<&str> {
+            problem.detail.split_once(" of LimitRange ").map(|(bound, _)| bound)
+        }
+        self.problems.iter().any(|own| own.path == problem.path && bound(own) == bound(problem))
+    }
 }
 
 /// What one Pod uses of one bound of a ResourceQuota.
@@ -42,16 +54,26 @@ impl Cluster {
             problem.cause == Cause::Denied
                 || problem.cause == Cause::Invalid && problem.path.0.contains(&Step::Field("resources".into()))
         };
-        let problems = written.problems.into_iter().filter(is_by_policy).collect();
-        let (pod, mut trial) = (&written.record.object, PodTrial { problems, charges: Vec::new() });
-        let quotas = self.of_kind("", "ResourceQuota").filter(|(id, _)| id.namespace == namespace);
-        for (id, stored) in quotas.filter(|(_, stored)| quota::covers(stored, &pod["spec"])) {
-            trial.problems.extend(quota::unstated(id, stored, pod));
-            trial.charges.extend(stored["spec"]["hard"].entries().filter_map(|(key, hard)| {
+        let mut problems: Vec<_> = written.problems.into_iter().filter(is_by_policy).collect();
+        let pod = written.record.object;
+        problems.extend(self.quotas_over(&pod).flat_map(|(id, stored)| quota::unstated(id, stored, &pod)));
+        PodTrial { problems, pod }
+    }
+
+    /// What this cluster's quotas charge for a Pod, which may have been admitted before they were there.
+    pub fn charges(&self, PodTrial { pod, .. }: &PodTrial) -> Vec<Charge> {
+        let mut charges = Vec::new();
+        for (id, stored) in self.quotas_over(pod) {
+            charges.extend(stored["spec"]["hard"].entries().filter_map(|(key, hard)| {
                 let amount = quota::charge(key, &pod["spec"]).filter(|amount| amount.nanos() > 0)?;
                 Some(Charge { quota: id.clone(), key: key.clone(), amount, hard: Quantity::of(hard)? })
             }));
         }
-        trial
+        charges
+    }
+
+    fn quotas_over<'a>(&'a self, pod: &'a Value) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> {
+        let quotas = self.in_namespace("", "ResourceQuota", pod["metadata"]["namespace"].text());
+        quotas.filter(|(_, stored)| quota::covers(stored, &pod["spec"]))
     }
 }

@@ -6,7 +6,7 @@ use crate::change::Action;
 use crate::forecast::Forecast;
 use crate::selection::{self, BUDGET, Pods, Workload};
 use crate::words::{counted, listed, plain};
-use crate::{Finding, Outcome, Severity, workload};
+use crate::{Finding, Outcome, Severity, scaling};
 
 pub(crate) const RULE: Rule = Rule {
     name: "eviction-blocked",
@@ -86,14 +86,10 @@ fn too_strict(forecast: &Forecast<'_>, id: &ObjectId, budget: &Value) -> Option<
 /// The fewest pods that the workloads run, if they run any and say how many.
 fn pod_count(forecast: &Forecast<'_>, selected: &[&Workload], is_after: bool) -> Option<i64> {
     let cluster = if is_after { &forecast.after } else { &forecast.before };
-    let count = |pods: &&Workload| {
-        let autoscaler = super::replicas_reset::autoscaler(forecast, &pods.id).and_then(|id| cluster.get(id));
-        let floor = autoscaler.and_then(|autoscaler| autoscaler["spec"]["minReplicas"].as_int());
-        match &*pods.id.kind {
-            "DaemonSet" => None,
-            "Job" | "CronJob" => Some(0),
-            _ => Some(workload::replicas(&pods.object).max(floor.unwrap_or(0))),
-        }
+    let count = |pods: &&Workload| match &*pods.id.kind {
+        "DaemonSet" => None,
+        "Job" | "CronJob" => Some(0),
+        _ => Some(scaling::fewest_pods(forecast, cluster, &pods.id, &pods.object)),
     };
     selected
         .iter()

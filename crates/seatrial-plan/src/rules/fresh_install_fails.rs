@@ -1,4 +1,4 @@
-use seatrial_model::{Cause, Path, Problem};
+use seatrial_model::Problem;
 use seatrial_model::compare::{by_keys};
 
 use super::refusal::{sentence};
@@ -21,13 +21,8 @@ Correct the field that the finding names.",
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let first = change.fresh_problems.first().filter(|_| change.action != Action::Reject && change.repeats.is_empty())?;
-    if first.cause == Cause::NotServed && change.after.is_null() && change.id.kind.starts_with(char::is_lowercase) {
-        let finding = Finding::new(Severity::Error, Outcome::Diverges, format!("{} will be lost, though Helm reports success", change.id))
-            .at(change, Path::of("kind"))
-            .label("in lower case")
-            .why("Helm 3 finds the stored object under this kind, but does not match it with the previous release. It changes nothing in it, and then deletes it as no longer declared.")
-            .fix("Write the kind with its capitals.");
-        return Some(finding);
+    if super::kind_miscased::is_lost(change) {
+        return None;
     }
     let keyed = |problem: &Problem| by_keys(&problem.path, change.declared(), &change.schema);
     let finding = Finding::new(Severity::Warning, Outcome::Diverges, format!("{} will be accepted, but would be refused on a clean cluster", change.id))

@@ -80,6 +80,7 @@ rules! {
     input_skipped,
     invalid_after_merge,
     invalid_object,
+    kind_miscased,
     left_behind,
     lookup_unanswered,
     lost_in_merge,

@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
-use seatrial_model::{Charge, ObjectId, Path, Quantity, Value};
+use seatrial_model::{Charge, ObjectId, Path, Quantity, Text};
 
 use super::{Check, Rule};
-use crate::admission::{self, Guarded};
+use crate::admission::{Guarded, Role, Tried};
 use crate::forecast::Forecast;
 use crate::words::listed;
-use crate::{Finding, Outcome, Severity, workload};
+use crate::{Finding, Outcome, Severity, scaling, workload};
 
 pub(crate) const RULE: Rule = Rule {
     name: "quota-exceeded",
@@ -17,7 +17,7 @@ fit and the rollout does not: a Deployment that may not take a pod away first, a
 needs room for one more.
 
 The sums cover the pods of the workloads in the inputs. Those of DaemonSets and Jobs are not added to the rest, so the
-real use may be higher.
+real use may be higher. An autoscaled workload counts with its `minReplicas`.
 
 Raise the quota, lower the requests, or let the rollout take a pod away first with `maxUnavailable: 1`.",
     check: Check::All(check),
@@ -39,7 +39,7 @@ impl Share<'_> {
 }
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
-    admission::guarded(forecast)
+    forecast.guarded()
         .iter()
         .filter(|namespace| namespace.has_quota)
         .flat_map(|namespace| within(forecast, namespace))
@@ -47,16 +47,19 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
 }
 
 /// One finding for each quota, at the first bound that is too low.
-fn within(forecast: &Forecast<'_>, namespace: &Guarded<'_>) -> Vec<Finding> {
-    let mut bounds: BTreeMap<(&ObjectId, &str), (&Charge, Vec<Share<'_>>)> = BTreeMap::new();
-    for tried in namespace.workloads.iter().filter(|tried| tried.after().problems.is_empty()) {
-        for charge in &tried.after().charges {
-            let earlier = tried.before().charges.iter().find(|old| old.quota == charge.quota && old.key == charge.key);
+fn within(forecast: &Forecast<'_>, namespace: &Guarded) -> Vec<Finding> {
+    let mut bounds: BTreeMap<(ObjectId, Text), (Charge, Vec<Share<'_>>)> = BTreeMap::new();
+    for tried in namespace.workloads.iter().filter(|tried| tried.after(forecast).problems.is_empty()) {
+        // Running pods count against a quota that came after them.
+        let [earlier, charges] = [tried.before(forecast), tried.after(forecast)].map(|pod| forecast.after.charges(pod));
+        let pods = lasting_pods(forecast, tried);
+        let starts_other_pods = tried.starts_pods && pods[1] == 0 && workload::replicas(&tried.stored[1]) > 0;
+        let applies = |charge: &Charge| tried.role != Role::EarlyHook || !namespace.changed.contains(&charge.quota);
+        for charge in charges.into_iter().filter(applies) {
+            let earlier = earlier.iter().find(|old| old.quota == charge.quota && old.key == charge.key);
             let each = [earlier.map_or(0, |old| old.amount.nanos()), charge.amount.nanos()];
-            let pods = tried.stored.map(|stored| lasting_pods(tried.id, stored));
-            let starts_other_pods = tried.starts_pods && pods[1] == 0 && workload::replicas(tried.stored[1]) > 0;
-            let share = Share { id: tried.id, starts_other_pods, each, pods };
-            bounds.entry((&charge.quota, &charge.key)).or_insert((charge, Vec::new())).1.push(share);
+            let share = Share { id: &tried.id, starts_other_pods, each, pods };
+            bounds.entry((charge.quota.clone(), charge.key.clone())).or_insert((charge, Vec::new())).1.push(share);
         }
     }
     let mut found = BTreeMap::new();
@@ -68,12 +71,11 @@ fn within(forecast: &Forecast<'_>, namespace: &Guarded<'_>) -> Vec<Finding> {
     found.into_values().collect()
 }
 
-fn lasting_pods(id: &ObjectId, stored: &Value) -> i128 {
-    if stored.is_null() || id.group == "batch" || id.kind == "DaemonSet" {
-        0
-    } else {
-        workload::replicas(stored).into()
-    }
+fn lasting_pods(forecast: &Forecast<'_>, Tried { id, stored, .. }: &Tried) -> [i128; 2] {
+    [(&forecast.before, &stored[0]), (&forecast.after, &stored[1])].map(|(cluster, stored)| {
+        let has_replicas = !stored.is_null() && id.group != "batch" && id.kind != "DaemonSet";
+        if has_replicas { scaling::fewest_pods(forecast, cluster, id, stored).into() } else { 0 }
+    })
 }
 
 fn sum(amounts: impl Iterator<Item = i128>) -> i128 {
@@ -87,15 +89,15 @@ fn shown(bound: &Charge, nanos: i128) -> Quantity {
 
 fn too_many(forecast: &Forecast<'_>, bound: &Charge, shares: &[Share<'_>]) -> Option<Finding> {
     let Charge { quota, key, hard, .. } = bound;
-    let largest = shares.iter().filter(|share| share.starts_other_pods);
-    let need = sum(shares.iter().map(|share| share.total(1))).max(largest.map(|it| it.each[1]).max().unwrap_or(0));
     let was_hard = forecast.before.get(quota).and_then(|stored| Quantity::of(&stored["spec"]["hard"][key]));
+    let is_lowered = was_hard.is_none_or(|was| was > *hard);
+    let largest = shares.iter().filter(|it| it.starts_other_pods && (is_lowered || it.each[1] > it.each[0]));
+    let need = sum(shares.iter().map(|share| share.total(1))).max(largest.map(|it| it.each[1]).max().unwrap_or(0));
     let grown: Vec<_> = shares
         .iter()
         .filter(|it| it.total(1) > it.total(0) || it.starts_other_pods && it.each[1] > it.each[0].max(hard.nanos()))
         .collect();
     let ids = || grown.iter().map(|share| share.id);
-    let is_lowered = was_hard.is_none_or(|was| was > *hard);
     if need <= hard.nanos() || grown.is_empty() && !is_lowered {
         return None;
     }
@@ -103,10 +105,15 @@ fn too_many(forecast: &Forecast<'_>, bound: &Charge, shares: &[Share<'_>]) -> Op
     let finding = Finding::new(Severity::Warning, Outcome::Breaks, message);
     let (finding, cause) = match grown.first().filter(|_| !is_lowered) {
         Some(first) => {
-            let is_scaled = first.each[1] <= first.each[0];
-            let field = if is_scaled { "spec.replicas" } else { workload::template_field(first.id)? };
+            let declared = forecast.after.get(first.id).map_or(0, workload::replicas);
+            let (id, field) = match scaling::autoscaler(forecast, first.id) {
+                _ if first.each[1] > first.each[0] => (first.id, workload::template_field(first.id)?),
+                Some(autoscaler) if first.pods[1] > declared.into() => (autoscaler, "spec.minReplicas"),
+                _ => (first.id, "spec.replicas"),
+            };
             let cause = format!("The update has {} use more.", listed(ids()));
-            (finding.at_object(forecast, first.id, Path::of(field)).also_about(ids()), cause)
+            let others = ids().filter(|other| *other != first.id);
+            (finding.at_object(forecast, id, Path::of(field)).also_about(others), cause)
         }
         None => (
             finding.at_object(forecast, quota, Path::of("spec.hard").field(key)),
@@ -128,9 +135,13 @@ fn no_room_to_roll(forecast: &Forecast<'_>, bound: &Charge, shares: &[Share<'_>]
         let kept = share.each[0].saturating_mul(share.pods[0].min(share.pods[1]));
         sum([held.saturating_sub(least(share)), kept, share.each[1]].into_iter())
     };
+    let must_surge = |share: &Share<'_>| {
+        let pods = share.pods[1].try_into().unwrap_or(i64::MAX);
+        forecast.change(share.id).is_some_and(|change| workload::must_surge(change, pods))
+    };
     let stuck: Vec<_> = shares
         .iter()
-        .filter(|share| need(share) > hard.nanos() && forecast.change(share.id).is_some_and(workload::must_surge))
+        .filter(|share| need(share) > hard.nanos() && must_surge(share))
         .collect();
     let (first, ids) = (stuck.first()?, || stuck.iter().map(|share| share.id));
     let message = format!("the rollout of {} will not start: {quota} has no room for one more pod", listed(ids()));

@@ -26,7 +26,7 @@ pub(super) fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Find
         return None;
     }
     let path = Path::of("spec.replicas");
-    let recovery = super::replicas_reset::autoscaler(forecast, &change.id)
+    let recovery = crate::scaling::autoscaler(forecast, &change.id)
         .map_or_else(String::new, |autoscaler| format!(" {autoscaler} scales it up again only afterwards."));
     let fix = match forecast.applier() {
         _ if recovery.is_empty() => "Declare the count that you want.",

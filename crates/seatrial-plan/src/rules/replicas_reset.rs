@@ -1,9 +1,9 @@
-use seatrial_model::{ObjectId, Path};
+use seatrial_model::Path;
 
 use super::{Check, Rule};
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
-use crate::references::Purpose;
+use crate::scaling::autoscaler;
 use crate::words::counted;
 use crate::{Finding, Outcome, Severity, workload};
 
@@ -18,13 +18,6 @@ current count is unknown, so a pair that exists already is only noted.
 Leave `replicas` out of an autoscaled workload. See `replicas-dropped` for how to remove the field without a dip.",
     check: Check::All(check),
 };
-
-/// The autoscaler that has a workload as its target after the update.
-pub(super) fn autoscaler<'a>(forecast: &'a Forecast<'_>, id: &ObjectId) -> Option<&'a ObjectId> {
-    let kinds = [("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject")];
-    kinds.iter().find_map(|(group, kind)| forecast.after.of_kind(group, kind).next())?;
-    forecast.references().to(id).iter().find(|link| link.purpose == Purpose::ScaleTarget).map(|link| &link.from)
-}
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     forecast.changes.iter().filter_map(|change| fight(forecast, change)).collect()

@@ -17,7 +17,7 @@ Use the `Recreate` strategy, or set `maxUnavailable: 1`.",
 };
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    if !workload::must_surge(change) || workload::replicas(&change.after) != 1 {
+    if !workload::must_surge(change, 1) || workload::replicas(&change.after) != 1 {
         return None;
     }
     let was_mounted: Vec<&str> = workload::claim_names(change.before.at("spec.template")).collect();

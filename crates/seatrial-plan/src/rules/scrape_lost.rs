@@ -6,7 +6,7 @@ use super::{Check, Rule};
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
 use crate::labels::LabelIndex;
-use crate::selection::{self, Pods, SERVICE, container_ports};
+use crate::selection::{self, Pods, SERVICE, Workload, container_ports};
 use crate::words::{listed, plain};
 use crate::{Finding, Outcome, Severity};
 
@@ -16,7 +16,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "\
 A monitor of the Prometheus operator finds Services or pods by their labels, and keeps the ports that it names. When a
 port is renamed or a label changes on one side only, the target drops out of Prometheus. It is not reported as down, so
-no alert on its metrics fires.
+no alert on its metrics fires. A port that another selected Service offers for the same pods is not lost.
 
 Change the monitor in the same update.",
     check: Check::All(check),
@@ -32,6 +32,8 @@ struct Target<'a> {
     named: Vec<&'a Value>,
     /// What its `targetPort` and `portNumber` are.
     of_containers: Vec<&'a Value>,
+    /// The workloads behind it, as far as the inputs show them.
+    pods: Vec<&'a Workload>,
 }
 
 impl Target<'_> {
@@ -76,13 +78,13 @@ impl<'a> Candidates<'a> {
         };
         if id.kind == "PodMonitor" {
             let selected = namespaces.iter().flat_map(|namespace| self.pods.selected(namespace, selector));
-            let target = |it| Target { named: container_ports(&[it]), of_containers: container_ports(&[it]) };
+            let target = |it| Target { named: container_ports(&[it]), of_containers: container_ports(&[it]), pods: vec![it] };
             return selected.map(|it| (&it.id, target(it))).collect();
         }
         let selected = namespaces.iter().flat_map(|namespace| self.services.selected(namespace, selector));
-        let target = |id, service: &'a Value| Target {
-            named: service["spec"]["ports"].items().iter().collect(),
-            of_containers: container_ports(&self.pods.selected_by(id, service)),
+        let target = |id, service: &'a Value| {
+            let pods = self.pods.selected_by(id, service);
+            Target { named: service["spec"]["ports"].items().iter().collect(), of_containers: container_ports(&pods), pods }
         };
         selected.map(|&(id, service)| (id, target(id, service))).collect()
     }
@@ -122,18 +124,30 @@ fn describe(
         let lost = |what: &str| {
             Finding::new(Severity::Warning, Outcome::Breaks, format!("{id} will stop scraping {what}{target}"))
         };
+        // Most targets stay as they are, and need no search among the rest.
+        if now.get(*target).is_some_and(|new| served(new, endpoints) >= served(old, old_endpoints)) {
+            return None;
+        }
+        let heirs = heirs(sides, &now, target, forecast.after.get(target)?);
+        let is_served = |endpoint: &Value| heirs.iter().any(|heir| heir.serves(endpoint));
+        let count = endpoints.iter().filter(|endpoint| is_served(endpoint)).count();
         let Some(new) = now.get(*target) else {
-            let finding = lost("").at_object(forecast, id, Path::of("spec.selector"));
-            let finding = finding.label("no longer matches it").why("Afterwards the monitor selects nothing.");
-            return now.is_empty().then(|| finding.fix("Change the selector and the labels together."));
+            // A monitor that is pointed at other pods, and finds them, does as it is meant to.
+            let is_repointed = before["spec"] != after["spec"] && now.values().any(|it| served(it, endpoints) > 0);
+            let why = match now.is_empty() {
+                true => "Afterwards the monitor selects nothing.",
+                false => "Nothing that the monitor still selects offers its port for the same pods.",
+            };
+            let finding = lost("").at_object(forecast, id, Path::of("spec.selector")).label("no longer matches it");
+            let finding = finding.why(why).fix("Change the selector and the labels together.");
+            return (count == 0 && !is_repointed).then_some(finding);
         };
         // A port that goes while the others stay may be an exporter that was turned off.
         let keeps_its_ports = new.named.len() >= old.named.len();
-        let count = served(new, endpoints);
         if count >= served(old, old_endpoints).min(endpoints.len()) || count > 0 && !keeps_its_ports {
             return None;
         }
-        let misses = || endpoints.iter().enumerate().filter(|(_, endpoint)| !new.serves(endpoint));
+        let misses = || endpoints.iter().enumerate().filter(|(_, endpoint)| !is_served(endpoint));
         let (index, endpoint) = misses().find(|(_, endpoint)| old.serves(endpoint)).or_else(|| misses().next())?;
         let (field, port) = wanted(endpoint)?;
         let ports = if field == "port" { &new.named } else { &new.of_containers };
@@ -148,4 +162,22 @@ fn describe(
             ));
         Some(finding.fix("Rename the port on both sides together."))
     })
+}
+
+/// The targets through which the pods of an earlier one may be reached afterwards, itself included.
+fn heirs<'a>(
+    [_, after]: &[Candidates<'_>; 2],
+    now: &'a BTreeMap<&ObjectId, Target<'a>>,
+    id: &ObjectId,
+    object: &Value,
+) -> Vec<&'a Target<'a>> {
+    if !id.is(SERVICE.0, SERVICE.1) {
+        return now.get(id).into_iter().collect();
+    }
+    let own = after.pods.selected_by(id, object);
+    let may_share = |other: &Target<'_>| {
+        own.is_empty() || other.pods.is_empty() || other.pods.iter().any(|it| own.iter().any(|own| own.id == it.id))
+    };
+    let beside = now.iter().filter(|(other, _)| other.namespace == id.namespace);
+    beside.map(|(_, target)| target).filter(|target| may_share(target)).collect()
 }

@@ -18,7 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "\
 Clients find a Service by text such as `http://web:8080` or `db.shop.svc:5432`, in an env var, an argument, a ConfigMap,
 a Secret or a custom resource. When the Service's port number changes, nothing updates them. An `http://` or `https://`
-address with no port means 80 or 443. A headless Service is not judged, since its clients connect to the pods' own ports.
+address with no port means 80 or 443, unless the same text names the host with a port or as an nginx `upstream`. A headless
+Service is not judged, since its clients connect to the pods' own ports. Nor is a stored ConfigMap or Secret that nothing uses.
 
 Change the addresses in the same update, or have the Service offer both ports until its clients have moved.",
     check: Check::All(check),
@@ -52,7 +53,7 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
             let decoded = secrets::is_secret(id).then(|| BASE64_STANDARD.decode(text).unwrap_or_default());
             let text = decoded.as_deref().map_or(text.into(), String::from_utf8_lossy);
             for address @ (.., port) in addresses(&text, &id.namespace) {
-                if let Some(service) = closed.get(&address).copied() {
+                if let Some(service) = closed.get(&address).copied().filter(|_| !is_unused(forecast, id)) {
                     mentions.entry(service).or_default().push((id, at.path(), port));
                 }
             }
@@ -60,6 +61,12 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         ["spec", "data"].iter().for_each(|part| each_text(&object[*part], &Trail::Root.field(part), &mut read));
     }
     mentions.iter().filter_map(|(service, mentions)| describe(forecast, service, mentions)).collect()
+}
+
+/// A generator leaves its earlier ConfigMaps and Secrets on the cluster, with the addresses of their time.
+fn is_unused(forecast: &Forecast<'_>, id: &ObjectId) -> bool {
+    let holds_settings = id.is("", "ConfigMap") || secrets::is_secret(id);
+    holds_settings && forecast.change(id).is_none() && forecast.references().to(id).is_empty()
 }
 
 fn ports(service: &Value) -> impl Iterator<Item = i64> {
@@ -94,21 +101,47 @@ fn each_text(value: &Value, at: &Trail<'_>, read: &mut dyn FnMut(&str, &Trail<'_
 
 /// The namespace, Service and port of each address in a text. A bare name is in `home`.
 fn addresses<'a>(text: &'a str, home: &'a str) -> impl Iterator<Item = (&'a str, &'a str, i64)> {
+    let hosts: Vec<_> = hosts(text, home).collect();
+    let defined: FxHashSet<_> =
+        hosts.iter().filter(|(_, port)| !matches!(port, Port::Implied(_))).map(|(host, _)| *host).collect();
+    hosts.into_iter().filter_map(move |(host @ (namespace, name), port)| match port {
+        Port::Written(port) => Some((namespace, name, port)),
+        Port::Implied(port) => (!defined.contains(&host)).then_some((namespace, name, port)),
+        Port::OfUpstream => None,
+    })
+}
+
+enum Port {
+    Written(i64),
+    Implied(i64),
+    /// The name is nginx's own for a group of servers.
+    OfUpstream,
+}
+
+fn hosts<'a>(text: &'a str, home: &'a str) -> impl Iterator<Item = ((&'a str, &'a str), Port)> {
     let is_in_host = |letter: char| letter.is_alphanumeric() || "-._".contains(letter);
+    let is_in_user = move |letter: char| is_in_host(letter) || ":%~+!$*(){}".contains(letter);
     let mut start = 0;
     text.split_inclusive(move |letter| !is_in_host(letter)).filter_map(move |piece| {
         let host = piece.trim_end_matches(|letter| !is_in_host(letter));
         let (before, rest) = (&text[..start], &text[start + host.len()..]);
         start += piece.len();
+        let is_user = || before.ends_with("//") && rest.trim_start_matches(is_in_user).starts_with('@');
+        if host.is_empty() || before.ends_with('/') && !before.ends_with("//") || is_user() {
+            return None;
+        }
+        let scheme = before.strip_suffix('@').map_or(before, |before| before.trim_end_matches(is_in_user));
         let port = match rest.strip_prefix(':') {
-            _ if host.is_empty() || before.ends_with('/') && !before.ends_with("//") => return None,
-            Some(port) => port.split(|letter| !is_in_host(letter)).next()?.trim_end_matches('.').parse().ok()?,
-            None if before.ends_with("http://") => 80,
-            None => before.ends_with("https://").then_some(443)?,
+            Some(port) => {
+                Port::Written(port.split(|letter| !is_in_host(letter)).next()?.trim_end_matches('.').parse().ok()?)
+            }
+            None if scheme.ends_with("http://") => Port::Implied(80),
+            None if scheme.ends_with("https://") => Port::Implied(443),
+            None => before.trim_end().ends_with("upstream").then_some(Port::OfUpstream)?,
         };
         let mut labels = host.split('.');
         let (name, namespace) = (labels.next()?, labels.next().unwrap_or(home));
-        labels.next().is_none_or(|label| label == "svc").then_some((namespace, name, port))
+        labels.next().is_none_or(|label| label == "svc").then_some(((namespace, name), port))
     })
 }
 
@@ -125,8 +158,12 @@ mod tests {
 
     #[test]
     fn an_address_is_told_from_text_that_looks_like_one() {
-        let named = "web:1,u:p@web.shop:2/x → --to=web.shop.svc.cluster.local:3 http://web/ https://web";
-        assert_eq!(ports_of_web(named, "shop"), [1, 2, 3, 80, 443]);
+        let named = "web:1,u:p@web.shop:2/x → --to=web.shop.svc.cluster.local:3";
+        assert_eq!(ports_of_web(named, "shop"), [1, 2, 3]);
+        assert_eq!(ports_of_web("http://web/ https://web http://u:p@web/x", "shop"), [80, 443, 80]);
+        assert_eq!(ports_of_web("http://web:80@other/ http://other/a@web", "shop"), [0; 0]);
+        assert_eq!(ports_of_web("upstream web { server web:8080; } proxy_pass http://web;", "shop"), [8080]);
+        assert_eq!(ports_of_web("upstream web { server other:8080; } proxy_pass http://web;", "shop"), [0; 0]);
         assert_eq!(ports_of_web("web:1 web.shop.svc:2", "other"), [2]);
         let others =
             "my-web:1 web-0:1 web.other:1 web.shop.com:1 acme/web:1 web:1.2 web: 1 web:http a.web:1 http://web:$PORT";

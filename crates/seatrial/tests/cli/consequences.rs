@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use seatrial_lab::case::Case;
 use seatrial_model::{Value, object};
 
-use crate::support::{Folder, case_file, repository};
+use crate::support::{Folder, case_file, config_map, repository};
 
 /// A case, an applier, and the severity, rule, object and path of the one finding about its consequences.
 const EXPECTED: &str = include_str!("consequences.txt");
@@ -118,5 +118,47 @@ fn a_finding_about_several_objects_is_accepted_only_on_all_of_them() {
 fn an_object_that_helm_deletes_over_a_lower_case_kind_is_an_error() {
     let report = plan(&Case::open(&repository().join("tests/cases/server/kind-in-lower-case")).unwrap(), "helm3");
     let first = &report["findings"].items()[0];
-    assert_eq!(["severity", "rule", "path"].map(|field| first[field].text()), ["error", "fresh-install-fails", "kind"]);
+    assert_eq!(["severity", "rule", "path"].map(|field| first[field].text()), ["error", "kind-miscased", "kind"]);
+}
+
+#[test]
+fn a_hook_job_meets_the_policy_of_its_time() {
+    let plan = |levels: [&str; 2], event: &str| {
+        let [old, new] = levels.map(|level| {
+            let labels = format!("{{pod-security.kubernetes.io/enforce: {level}}}");
+            format!("---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: default, labels: {labels}}}}}\n")
+        });
+        let job = format!(
+            "---\n{{apiVersion: batch/v1, kind: Job, metadata: {{name: migrate, annotations: {{helm.sh/hook: {event}}}}}, spec: \
+             {{template: {{spec: {{restartPolicy: Never, hostPID: true, containers: [{{name: a, image: a}}]}}}}}}}}"
+        );
+        alarms(&Folder::update(old, new + &job).plan("--with helm3 --output json").json())
+    };
+    let refused = ["warning pods-refused Job/migrate spec.template.spec.hostPID"];
+    assert_eq!(plan(["baseline", "baseline"], "pre-upgrade"), refused);
+    assert_eq!(plan(["baseline", "privileged"], "pre-upgrade"), refused);
+    assert_eq!(plan(["privileged", "baseline"], "post-upgrade"), refused);
+    assert_eq!(plan(["privileged", "baseline"], "pre-upgrade"), [""; 0]);
+    assert_eq!(plan(["baseline", "baseline"], "pre-install"), [""; 0]);
+}
+
+#[test]
+fn acceptances_for_single_objects_add_up() {
+    let side = |name: &str| case_file(&format!("consequences/service-port-changed-over-unused-config/{name}.yaml"));
+    let users = ["a", "b"].map(|name| config_map(name, "url: web:80")).concat();
+    let accepting = |names: &[&str]| {
+        let entry = |name| format!("[[accept]]\nrule = 'stale-address'\nreason = 'a'\nobject = 'ConfigMap {name}'\n");
+        let config = format!("version = 1\n{}", names.iter().map(entry).collect::<String>());
+        let folder = Folder::update(side("old") + &users, side("new") + &users).with("accept.toml", config);
+        folder.plan("--config accept.toml --output json").finding("stale-address")["accepted"].as_str().is_some()
+    };
+    assert_eq!([accepting(&["a"]), accepting(&["a", "b"])], [false, true]);
+}
+
+#[test]
+fn a_bare_fraction_is_taken_for_gibibytes() {
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: \
+               {containers: [{name: a, image: a, resources: {limits: {memory: 0.5}}}]}}";
+    let finding = Folder::update("", pod).plan("--output json").finding("amount-mistyped");
+    assert!(finding["fix"].text().contains("0.5Gi"), "{finding}");
 }

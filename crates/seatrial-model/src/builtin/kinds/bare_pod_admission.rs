@@ -24,7 +24,7 @@ pub(super) fn prepare(pod: &mut Value, write: &Write<'_>) {
     let root = write.root(pod);
     let namespace = ObjectId::of(pod).namespace;
     super::pod_security::check(&root, &namespace, write);
-    if let Some((quota, _)) = write.cluster.of_kind("", "ResourceQuota").find(|(id, _)| id.namespace == namespace) {
+    if let Some((quota, _)) = write.cluster.in_namespace("", "ResourceQuota", &namespace).next() {
         root.unchecked(format!("It must fit in what is left of {quota}."), DRY_RUN);
     }
 }

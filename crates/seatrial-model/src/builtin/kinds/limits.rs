@@ -58,7 +58,7 @@ pub(super) fn limits_for<'a>(
     write: &Write<'a>,
 ) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> + use<'a> {
     let namespace = ObjectId::of(object).namespace;
-    let ranges = write.cluster.of_kind("", "LimitRange").filter(move |(id, _)| id.namespace == namespace);
+    let ranges = write.cluster.in_namespace("", "LimitRange", &namespace);
     let items = ranges.flat_map(|(id, range)| range["spec"]["limits"].items().iter().map(move |item| (id, item)));
     items.filter(move |(_, item)| item["type"].text() == kind)
 }

@@ -1,0 +1,3 @@
+title: "A claim asks for half a byte"
+appliers: [helm4]
+harm: [helm4]

@@ -1,0 +1,3 @@
+title: "A LimitRange bounds memory at half a byte"
+appliers: [helm4]
+harm: [helm4]

@@ -1,0 +1,2 @@
+title: "Harmless: one of two Services for the same pods drops the scraped port"
+appliers: [helm4]

@@ -1,0 +1,2 @@
+title: "Harmless: the scraped port moves to another selected Service"
+appliers: [helm4]

@@ -1,0 +1,2 @@
+title: "Harmless: nginx's upstream follows the Service's new port"
+appliers: [helm4]

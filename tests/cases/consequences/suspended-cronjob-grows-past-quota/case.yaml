@@ -1,0 +1,2 @@
+title: "Harmless: a suspended CronJob starts no pod"
+appliers: [helm4]
