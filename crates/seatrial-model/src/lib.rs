@@ -18,9 +18,10 @@ mod server;
 mod value;
 pub mod yaml;
 
+pub use builtin::formats::percent;
 pub use builtin::selector::selects;
 pub use identity::{ObjectId, split_api_version};
-pub use merge::json::apply as merge_patch;
+pub use merge::json::{apply as merge_patch, without_nulls};
 pub use path::{Path, Step, Trail};
 pub use problem::{Cause, Problem, Unchecked};
 pub use quantity::Quantity;

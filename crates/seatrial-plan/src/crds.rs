@@ -2,31 +2,22 @@
 
 use seatrial_model::apply::Fate;
 use seatrial_model::compare::{by_keys, one_sided_nulls};
-use seatrial_model::custom::{self, Definition, Difference, Fit};
-use seatrial_model::{Cluster, ObjectId, Path, Trail, Value, split_api_version};
+use seatrial_model::custom::{self, Definition, Difference, Fit, defined_kind, version_of};
+use seatrial_model::{Cluster, ObjectId, Path, Trail, Value};
 
 use crate::change::{Change, value_at};
 use crate::forecast::Forecast;
 use crate::words::{counted, listed};
 
-/// The group and kind that a CRD defines.
-pub(crate) fn defined(crd: &Value) -> (&str, &str) {
-    (crd["spec"]["group"].text(), crd["spec"]["names"]["kind"].text())
-}
-
 pub(crate) fn resources<'a>(cluster: &'a Cluster, crd: &'a Value) -> impl Iterator<Item = (&'a ObjectId, &'a Value)> {
-    let (group, kind) = defined(crd);
+    let (group, kind) = defined_kind(crd);
     cluster.of_kind(group, kind)
 }
 
 /// The resources of a CRD that the new version declares.
 pub(crate) fn declared<'a>(forecast: &'a Forecast<'_>, crd: &'a Value) -> impl Iterator<Item = &'a Change<'a>> {
-    let (group, kind) = defined(crd);
+    let (group, kind) = defined_kind(crd);
     forecast.changes.iter().filter(move |change| change.new.is_some() && change.id.is(group, kind))
-}
-
-pub(crate) fn version_of(resource: &Value) -> &str {
-    split_api_version(resource["apiVersion"].text()).1
 }
 
 /// Whether this is a CRD in `crds/` that Helm leaves behind what the chart ships.
@@ -53,7 +44,7 @@ pub(crate) fn annotate(changes: &mut [Change<'_>], cluster: &Cluster) {
             change.stray_nulls = one_sided_nulls(&change.after, &change.fresh, &Trail::Root);
             change.stray_nulls.retain(|path| !path.is_under("status"));
         }
-        let newer = shipped.iter().find(|shipped| defined(shipped.crd()) == (&change.id.group, &change.id.kind));
+        let newer = shipped.iter().find(|shipped| defined_kind(shipped.crd()) == (&change.id.group, &change.id.kind));
         change.needs_newer_crd =
             newer.is_some_and(|newer| match installed.filter(|it| it.serves(version_of(manifest))) {
                 Some(installed) => {

@@ -1,7 +1,7 @@
 //! Objects that run pods.
 
 use seatrial_model::compare::Difference;
-use seatrial_model::{ObjectId, Path, Value, split_api_version};
+use seatrial_model::{ObjectId, Path, Value, percent, split_api_version};
 
 use crate::change::{Action, Change};
 
@@ -50,14 +50,18 @@ pub(crate) fn template_edits<'a>(change: &'a Change<'_>) -> impl Iterator<Item =
 
 /// The field that keeps running pods on the old revision, if one does.
 pub(crate) fn held_by(change: &Change<'_>) -> Option<&'static str> {
-    let spec = &change.after["spec"];
+    holding_field(&change.after["spec"], kept_pods(change))
+}
+
+/// The field of a workload's spec that keeps a new template from replacing any of this many pods.
+pub(crate) fn holding_field(spec: &Value, pods: i64) -> Option<&'static str> {
     if spec["paused"].is_true() {
         Some("spec.paused")
     } else if spec["updateStrategy"]["type"].text() == "OnDelete" {
         Some("spec.updateStrategy.type")
     } else {
         let partition = spec.at("updateStrategy.rollingUpdate.partition").as_int().unwrap_or(0);
-        (partition >= kept_pods(change)).then_some("spec.updateStrategy.rollingUpdate.partition")
+        (partition >= pods).then_some("spec.updateStrategy.rollingUpdate.partition")
     }
 }
 
@@ -71,14 +75,16 @@ pub(crate) fn restarts(change: &Change<'_>) -> bool {
     is_made_anew || template_edits(change).next().is_some() && held_by(change).is_none()
 }
 
+/// Whether an owner reference is to an object that runs pods.
+pub fn names_workload(owner: &Value) -> bool {
+    let (group, _) = split_api_version(owner["apiVersion"].text());
+    template_field(&ObjectId::new(group, owner["kind"].text(), "", "")).is_some()
+}
+
 /// Whether a stored object is only the child of a workload, which speaks for it, or has run to its end.
 pub(crate) fn is_spawned_or_done(object: &Value) -> bool {
-    let is_workload = |owner: &Value| {
-        let (group, _) = split_api_version(owner["apiVersion"].text());
-        template_field(&ObjectId::new(group, owner["kind"].text(), "", "")).is_some()
-    };
     let status = &object["status"];
-    object["metadata"]["ownerReferences"].items().iter().any(is_workload)
+    object["metadata"]["ownerReferences"].items().iter().any(names_workload)
         || status.has("completionTime")
         || object["kind"].text() == "Pod" && matches!(status["phase"].text(), "Succeeded" | "Failed")
 }
@@ -94,7 +100,7 @@ pub(crate) fn claim_names(template: &Value) -> impl Iterator<Item = &str> {
 /// Whether a Deployment with this many pods rolls, and may stop no old pod before a new one is ready.
 pub(crate) fn must_surge(change: &Change<'_>, pods: i64) -> bool {
     let Some(rolling) = change.after["spec"]["strategy"].get("rollingUpdate") else { return false };
-    let percent = |field: &str| rolling[field].text().strip_suffix('%')?.parse::<i64>().ok();
+    let percent = |field: &str| i64::try_from(percent(rolling[field].text())?).ok();
     let unavailable = percent("maxUnavailable").map(|share| share.saturating_mul(pods) / 100);
     // With no surge the controller takes one pod away, whatever `maxUnavailable` rounds to.
     let surges = percent("maxSurge").or(rolling["maxSurge"].as_int()) != Some(0);

@@ -71,7 +71,6 @@ fn kinds(client: &Client, unread: &mut Vec<(String, Error)>) -> Result<Vec<Resou
 
 /// Whether a workload made it.
 fn is_spawned(object: &Value) -> bool {
-    let is_workload = |owner: &Value| matches!(owner["apiVersion"].text(), "apps/v1" | "batch/v1");
     matches!(object["kind"].text(), "Pod" | "ReplicaSet" | "Job")
-        && object["metadata"]["ownerReferences"].items().iter().any(is_workload)
+        && object["metadata"]["ownerReferences"].items().iter().any(seatrial_plan::names_workload)
 }

@@ -65,9 +65,8 @@ fn owners(object: &Value) -> &[Value] {
 
 fn is_machinery(object: &Value) -> bool {
     let kind = object["kind"].text();
-    let is_made_by_a_controller = owners(object)
-        .iter()
-        .any(|owner| owner["controller"].is_true() && matches!(owner["apiVersion"].text(), "apps/v1" | "batch/v1"));
+    let is_made_by_a_controller =
+        owners(object).iter().any(|owner| owner["controller"].is_true() && seatrial_plan::names_workload(owner));
     MACHINERY.contains(&kind) || (is_made_by_a_controller && matches!(kind, "Pod" | "ReplicaSet"))
 }
 

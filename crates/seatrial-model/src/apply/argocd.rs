@@ -91,7 +91,7 @@ pub(super) fn sync(runner: &mut Runner<'_>, old: &[Manifest]) {
 }
 
 fn defined_kind(object: &Value) -> Option<(&str, &str)> {
-    ObjectId::of(object).is_crd().then(|| (object.at("spec.group").text(), object.at("spec.names.kind").text()))
+    ObjectId::of(object).is_crd().then(|| crate::custom::defined_kind(object))
 }
 
 /// Each member with its wave, in the order of sending. A namespace or a CRD joins the first wave that needs it.

@@ -71,7 +71,7 @@ pub(super) fn unwrap(value: &dyn Val) -> Option<Value> {
     }
 }
 
-pub(super) fn is_reserved(word: &str) -> bool {
+pub(crate) fn is_reserved(word: &str) -> bool {
     let words = "true false null in as break const continue else for function if import let loop package namespace return var void while";
     words.split(' ').any(|reserved| reserved == word)
 }

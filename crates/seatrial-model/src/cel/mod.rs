@@ -47,6 +47,7 @@ use cel::{ExecutionError, IdedExpr};
 use crate::Value;
 pub(crate) use budget::Allowance;
 pub(crate) use check::Subject;
+pub(crate) use data::is_reserved;
 
 /// They parse as variables.
 const TYPES_AND_LIBRARIES: &str =

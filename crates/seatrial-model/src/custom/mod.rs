@@ -38,7 +38,13 @@ pub struct Fit {
     pub unchecked: Vec<Unchecked>,
 }
 
-fn version_of(resource: &Value) -> &str {
+/// The group and kind that a CRD defines.
+pub fn defined_kind(crd: &Value) -> (&str, &str) {
+    (crd["spec"]["group"].text(), crd["spec"]["names"]["kind"].text())
+}
+
+/// The version in which a resource is written, such as `v1`.
+pub fn version_of(resource: &Value) -> &str {
     split_api_version(resource["apiVersion"].text()).1
 }
 

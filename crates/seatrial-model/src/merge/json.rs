@@ -32,7 +32,7 @@ pub fn apply(stored: &Value, patch: &Value) -> Value {
 }
 
 /// The value with no null under any key.
-pub(crate) fn without_nulls(value: &Value) -> Value {
+pub fn without_nulls(value: &Value) -> Value {
     fn has_null(value: &Value) -> bool {
         value.items().iter().any(has_null) || value.entries().any(|(_, entry)| entry.is_null() || has_null(entry))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Endpoint;
-use crate::custom::Definition;
+use crate::custom::{self, Definition};
 use crate::merge::owned::Owners;
 use crate::{Catalog, Cause, Kind, ObjectId, Path, Problem, Text, Value, builtin, split_api_version};
 
@@ -44,8 +44,9 @@ pub struct Cluster {
     twin: Option<Arc<Cluster>>,
 }
 
-fn defined_kind(crd: &Value) -> (Text, Text) {
-    (crd["spec"]["group"].text().into(), crd["spec"]["names"]["kind"].text().into())
+fn kind_key(crd: &Value) -> (Text, Text) {
+    let (group, kind) = custom::defined_kind(crd);
+    (group.into(), kind.into())
 }
 
 impl Cluster {
@@ -71,8 +72,8 @@ impl Cluster {
             match object["kind"].text() {
                 "Namespace" => drop(self.tracked_namespaces.insert(object["metadata"]["name"].text().into())),
                 "CustomResourceDefinition" => {
-                    self.scopes.entry(defined_kind(object)).or_insert(object["spec"]["scope"].text() != "Cluster");
-                    self.tracked_kinds.insert(defined_kind(object));
+                    self.scopes.entry(kind_key(object)).or_insert(object["spec"]["scope"].text() != "Cluster");
+                    self.tracked_kinds.insert(kind_key(object));
                 }
                 _ => {}
             }
@@ -188,13 +189,13 @@ impl Cluster {
     /// Takes one object out, and nothing with it.
     pub fn remove(&mut self, id: &ObjectId) {
         if let Some(record) = self.records.remove(id).filter(|_| id.is_crd()) {
-            self.definitions.remove(&defined_kind(&record.object));
+            self.definitions.remove(&kind_key(&record.object));
         }
     }
 
     /// Deletes an object as the server does: a CRD takes its resources along.
     pub fn delete(&mut self, id: &ObjectId) {
-        if let Some((group, kind)) = self.get(id).filter(|_| id.is_crd()).map(defined_kind) {
+        if let Some((group, kind)) = self.get(id).filter(|_| id.is_crd()).map(kind_key) {
             self.records.retain(|id, _| !id.is(&group, &kind));
         }
         self.remove(id);
@@ -206,7 +207,7 @@ impl Cluster {
 
     pub(crate) fn store(&mut self, id: ObjectId, record: Record) {
         if id.is_crd() {
-            let kind = defined_kind(&record.object);
+            let kind = kind_key(&record.object);
             self.scopes.insert(kind.clone(), record.object["spec"]["scope"].text() != "Cluster");
             self.definitions.insert(kind, Arc::new(Definition::new(record.object.clone(), self.catalog)));
         }

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use seatrial_model::apply::{self, Applier, Body, Fate, LAST_APPLIED};
 use seatrial_model::compare::{comparable, differences};
+use seatrial_model::custom::defined_kind;
 use seatrial_model::{Cause, ObjectId, Path, Problem, Step, Unchecked, Value};
 
 use crate::change::{Action, Change, value_at};
 use crate::forecast::Forecast;
 use crate::words::{field_name, listed};
-use crate::{Subject, crds, secrets};
+use crate::{Subject, secrets};
 
 /// What answers dry runs.
 pub trait Server {
@@ -96,7 +97,7 @@ fn probe(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Probe> {
     };
     let crd_changes = || {
         let defines =
-            |crd: &Change<'_>| crd.id.is_crd() && crds::defined(&crd.after) == (&change.id.group, &change.id.kind);
+            |crd: &Change<'_>| crd.id.is_crd() && defined_kind(&crd.after) == (&change.id.group, &change.id.kind);
         forecast.update.catalog.kind(&change.api_version, &change.id.kind).is_none()
             && forecast.changes.iter().any(|crd| defines(crd) && crd.before["spec"] != crd.after["spec"])
     };

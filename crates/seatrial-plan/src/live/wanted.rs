@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use seatrial_model::custom::defined_kind;
 use seatrial_model::{ObjectId, Value};
 
 use crate::profile::Wanted;
-use crate::{Update, crds, workload};
+use crate::{Update, workload};
 
 /// The objects of one kind, in one namespace or in all.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,7 @@ pub fn surroundings(update: &Update, manifests: &[(&ObjectId, &Value)]) -> Vec<L
         let names_address = !matches!(spec["clusterIP"].text(), "" | "None");
         let names_port = spec["ports"].items().iter().any(|port| port.has("nodePort"));
         everywhere(id.is("", "Service") && (names_address || names_port), "", "Service");
-        let (group, kind) = crds::defined(manifest);
+        let (group, kind) = defined_kind(manifest);
         everywhere(id.is_crd() && !kind.is_empty(), group, kind);
         let is_referred_to = workload::template_field(id).is_some() || id.group.is_empty() || id.kind == "Role";
         if is_referred_to && !id.namespace.is_empty() {

@@ -1,6 +1,6 @@
 //! Matches a profile's claims against one resource.
 
-use seatrial_model::{Path, Step, Value, object, split_api_version};
+use seatrial_model::{Path, Step, Value, object, split_api_version, without_nulls};
 
 use super::changes::{self, Change};
 use super::expression::Scope;
@@ -138,7 +138,11 @@ impl<'a> Surroundings<'a> {
     }
 
     fn normalised(&self, object: &Value) -> Value {
+        // To an operator a null field is absent, but not to `has()`.
         let mut object = without_nulls(object);
+        if let Some(metadata) = object.get_mut("metadata") {
+            metadata.remove("managedFields");
+        }
         if let Some(annotations) = object.at_mut("metadata.annotations") {
             annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         }
@@ -146,18 +150,6 @@ impl<'a> Surroundings<'a> {
             pattern.set_default(&mut object, value);
         }
         object
-    }
-}
-
-/// To an operator a null field is absent, but not to `has()`.
-fn without_nulls(value: &Value) -> Value {
-    match value {
-        Value::List(items) => items.iter().map(without_nulls).collect(),
-        Value::Map(map) => {
-            let present = map.iter().filter(|(key, value)| !value.is_null() && *key != "managedFields");
-            present.map(|(key, value)| (key.clone(), without_nulls(value))).collect()
-        }
-        scalar => scalar.clone(),
     }
 }
 

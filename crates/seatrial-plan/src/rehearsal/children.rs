@@ -150,11 +150,7 @@ fn compare(study: &Study<'_>, id: &ObjectId, [before, after, fresh]: [Value; 3])
 
 /// Jobs and their like run once, so an install and an update have different ones by design.
 fn is_passing(id: &ObjectId, object: &Value) -> bool {
-    let is_controllers = object
-        .at("metadata.ownerReferences")
-        .items()
-        .iter()
-        .any(|it| matches!(it["apiVersion"].text(), "apps/v1" | "batch/v1"));
+    let is_controllers = object.at("metadata.ownerReferences").items().iter().any(crate::workload::names_workload);
     id.is("batch", "Job")
         || (id.is("", "Pod") && (is_controllers || object.at("spec.restartPolicy").text() != "Always"))
 }

@@ -3,6 +3,7 @@
 use seatrial_model::apply::{Applier, Fate, Manifest, Settings};
 use seatrial_model::compare::declarable;
 use seatrial_model::custom::Definition;
+use seatrial_model::custom::defined_kind;
 use seatrial_model::{Cause, ObjectId, Path, Value};
 
 use super::search::Trial;
@@ -89,7 +90,7 @@ fn crd(forecast: &Forecast<'_>, findings: &[Finding], change: &Change<'_>) -> Dr
         draft.risks.extend(super::ways::adoption_risk(findings, change));
     } else if let Some(interim) = with_stored_versions(change, &wanted).filter(|_| is_only(Cause::Denied)) {
         let summary = format!("Update {}, keeping the versions that are still stored", change.id);
-        let migrate = format!("Store every {} in the new storage version", crds::defined(&wanted).1);
+        let migrate = format!("Store every {} in the new storage version", defined_kind(&wanted).1);
         draft.before = vec![
             Step { summary, ..send(change, &state, interim.clone()) },
             wait(),
@@ -134,7 +135,7 @@ fn lost_in_migration(forecast: &Forecast<'_>, findings: &[Finding], change: &Cha
     let loses = |(_, stored): &(&ObjectId, &Value)| !new.converts_by_webhook() && !new.fit(stored).pruned.is_empty();
     let losers = listed(crds::resources(&forecast.before, &change.before).filter(loses).map(|(id, _)| id));
     let is_blind =
-        forecast.update.live.as_ref().is_some_and(|live| live.could_not_list(crds::defined(&change.before).1));
+        forecast.update.live.as_ref().is_some_and(|live| live.could_not_list(defined_kind(&change.before).1));
     let reason = match losers.as_str() {
         "" if is_blind => "the stored resources could not be read, and may lose fields in the new version".into(),
         "" => return None,

@@ -13,11 +13,12 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 use seatrial_model::apply::{Applier, Fate};
 use seatrial_model::compare::Difference;
+use seatrial_model::custom::defined_kind;
 use seatrial_model::{Author, ObjectId, Path, Text, Value};
 
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
-use crate::{Evidence, Finding, Outcome, Rule, Severity, Subject, crds, rules};
+use crate::{Evidence, Finding, Outcome, Rule, Severity, Subject, rules};
 
 /// The field manager of seatrial's own writes, where the applier's name would get in the applier's way.
 pub const MANAGER: &str = "seatrial";
@@ -252,8 +253,7 @@ fn needs_search(forecast: &Forecast<'_>) -> bool {
 
 /// Helm would stop at it, with the route half done. One whose CRD is in the update is given the benefit of that CRD.
 fn is_failing_hook(forecast: &Forecast<'_>, change: &Change<'_>) -> bool {
-    let defines =
-        |crd: &Change<'_>| crd.id.is_crd() && crds::defined(&crd.fresh) == (&change.id.group, &change.id.kind);
+    let defines = |crd: &Change<'_>| crd.id.is_crd() && defined_kind(&crd.fresh) == (&change.id.group, &change.id.kind);
     change.hook.as_ref().is_some_and(|hook| hook.runs() && !hook.problems.is_empty())
         && !forecast.changes.iter().any(defines)
 }

@@ -121,10 +121,7 @@ pub(super) fn held(change: &Change<'_>, wanted: &Value) -> Option<Value> {
 
 /// Whether a new pod template would replace no pod.
 pub(super) fn is_held(state: &Value) -> bool {
-    let spec = &state["spec"];
-    spec["paused"].is_true()
-        || spec["updateStrategy"]["type"].text() == "OnDelete"
-        || spec.at("updateStrategy.rollingUpdate.partition").as_int() >= Some(workload::replicas(state))
+    workload::holding_field(&state["spec"], workload::replicas(state)).is_some()
 }
 
 /// Whether a stored field is part of a hold that an interrupted route left.

@@ -1,3 +1,5 @@
+use seatrial_model::custom::defined_kind;
+
 use super::{Check, Rule};
 use crate::change::{Action, Change};
 use crate::forecast::Forecast;
@@ -26,7 +28,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         let finding = finding(format!("{} is still declared, and will be deleted with its CRD", change.id));
         return Some(finding.why(format!("The update deletes CRD {}.", crd["metadata"]["name"].text())).fix("Keep the CRD."));
     }
-    let (name, kind) = (&change.id.name, crds::defined(&change.before).1);
+    let (name, kind) = (&change.id.name, defined_kind(&change.before).1);
     let cause = match change.new {
         Some(_) => "It moves from the templates to crds/. Helm deletes what leaves the templates, and an upgrade installs nothing from crds/.",
         None => "The new version does not declare it.",

@@ -1,5 +1,5 @@
 use rustc_hash::FxHashMap;
-use seatrial_model::{ObjectId, Path, Value};
+use seatrial_model::{ObjectId, Path, Value, percent};
 
 use super::{Check, Rule};
 use crate::change::Action;
@@ -101,8 +101,8 @@ fn pod_count(forecast: &Forecast<'_>, selected: &[&Workload], is_after: bool) ->
 fn blocking_field(budget: &Value, total: i64) -> Option<&'static str> {
     let pods = |field: &str| {
         let amount = &budget["spec"][field];
-        let percent = || amount.text().strip_suffix('%')?.parse::<i64>().ok();
-        amount.as_int().or_else(|| Some(percent()?.saturating_mul(total).saturating_add(99) / 100))
+        let share = || i64::try_from(percent(amount.text())?).ok();
+        amount.as_int().or_else(|| Some(share()?.saturating_mul(total).saturating_add(99) / 100))
     };
     match pods("maxUnavailable") {
         Some(spare) => (spare == 0).then_some("maxUnavailable"),

@@ -1,3 +1,4 @@
+use seatrial_model::custom::defined_kind;
 use seatrial_model::custom::{self, Definition, Difference, Fit};
 use seatrial_model::{Cause, ObjectId, Path, Value};
 
@@ -27,7 +28,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if !change.id.is_crd() || change.action != Action::Update || change.before["spec"] == change.after["spec"] {
         return None;
     }
-    let (name, (group, kind)) = (&change.id.name, crds::defined(&change.after));
+    let (name, (group, kind)) = (&change.id.name, defined_kind(&change.after));
     let (old, new) = (forecast.before.definition(group, kind)?, forecast.after.definition(group, kind)?);
     let changes = crds::changes(&change.before, &change.after);
     let breaking: Vec<_> = changes.iter().filter(|it| is_breaking(it)).collect();

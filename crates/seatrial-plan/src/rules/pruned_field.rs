@@ -1,8 +1,10 @@
+use seatrial_model::custom::version_of;
+
 use super::{Check, Rule};
 use crate::change::{Action, Change, value_at};
 use crate::forecast::Forecast;
 use crate::words::{field_name, lines, listed};
-use crate::{Finding, Outcome, Severity, crds};
+use crate::{Finding, Outcome, Severity};
 
 pub(crate) const RULE: Rule = Rule {
     name: "pruned-field",
@@ -26,7 +28,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     };
     let new = change.pruned.iter().find(is_new);
     let (severity, first) = new.map_or((Severity::Warning, first), |path| (Severity::Error, path));
-    let (version, storage) = (crds::version_of(change.declared()), definition.storage_version());
+    let (version, storage) = (version_of(change.declared()), definition.storage_version());
     let parent = seatrial_model::Path(first.0[..first.0.len().saturating_sub(1)].to_vec());
     let (schema, fix) = if version != storage && change.schema.at(&parent).field(first.last_field()).is_some() {
         (format!("the schema of {storage}, in which the resource is stored"), format!("Add it to {storage} too, or give the CRD a conversion webhook."))

@@ -1,3 +1,4 @@
+use seatrial_model::custom::defined_kind;
 use seatrial_model::Path;
 use seatrial_model::custom::{self, Difference};
 
@@ -85,7 +86,7 @@ fn upgraded_operator<'a>(forecast: &'a Forecast<'_>, crd: &Change<'_>) -> Option
         let images = |object| workload::containers(&change.id, object).map(|(_, container)| &container["image"]);
         workload::rolls(&change.id) && change.action != Action::Reject && change.new.is_some() && images(&change.before).ne(images(&change.after))
     };
-    let hints = ["operator", "controller", crds::defined(&crd.fresh).0.split('.').next().unwrap_or("")];
+    let hints = ["operator", "controller", defined_kind(&crd.fresh).0.split('.').next().unwrap_or("")];
     forecast.changes.iter().filter(is_upgraded).min_by_key(|change| !hints.iter().any(|hint| change.id.name.contains(hint)))
 }
 

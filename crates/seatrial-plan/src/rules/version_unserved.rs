@@ -1,3 +1,4 @@
+use seatrial_model::custom::version_of;
 use seatrial_model::custom::{self, Difference};
 
 use super::{Check, Rule};
@@ -26,7 +27,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     gone.retain(|it| it.difference == Difference::Removed && it.place.is_empty());
     let (first, versions) = (gone.first()?, listed(gone.iter().map(|it| &it.version)));
     let stored: Vec<_> = crds::resources(&forecast.after, &change.after).collect();
-    let uses = |resource| gone.iter().any(|it| it.version == crds::version_of(resource));
+    let uses = |resource| gone.iter().any(|it| it.version == version_of(resource));
     let users = listed(stored.iter().filter(|(_, resource)| uses(resource)).map(|(id, _)| id));
     let is_unmanaged = |id| forecast.change(id).is_none_or(|change| change.new.is_none());
     let (severity, outcome, why) = if !users.is_empty() {

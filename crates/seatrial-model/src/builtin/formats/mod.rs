@@ -116,7 +116,8 @@ formats! {
         "host:port pairs, joined by commas";
 }
 
-pub(super) fn percent(text: &str) -> Option<u64> {
+/// The number in a text such as `25%`.
+pub fn percent(text: &str) -> Option<u64> {
     let digits = text.strip_suffix('%').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
     digits.parse().ok()
 }

@@ -65,9 +65,7 @@ pub fn is_port_name(text: &str) -> bool {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    const RESERVED: &str = "true false null in as break const continue else for function if import let loop package \
-                            namespace return var void while";
-    is_made_of(text, "_") && !text.starts_with(char::is_numeric) && !RESERVED.split(' ').any(|word| word == text)
+    is_made_of(text, "_") && !text.starts_with(char::is_numeric) && !crate::cel::is_reserved(text)
 }
 
 pub fn is_api_version(text: &str) -> bool {

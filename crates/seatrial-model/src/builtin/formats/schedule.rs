@@ -1,5 +1,7 @@
 //! Cron schedules and time zones.
 
+use crate::formats::is_go_duration;
+
 const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
 const DAYS: &str = "sun mon tue wed thu fri sat";
 /// Each field of a schedule: what it is called, its range, and the names of its values.
@@ -16,7 +18,7 @@ pub fn fault(schedule: &str) -> Option<String> {
     let schedule = schedule.split_once(' ').filter(|_| zoned).map_or(schedule, |(_, rest)| rest.trim());
     if let Some(name) = schedule.strip_prefix('@') {
         let known = matches!(name, "yearly" | "annually" | "monthly" | "weekly" | "daily" | "midnight" | "hourly");
-        let valid = known || name.strip_prefix("every ").is_some_and(is_duration);
+        let valid = known || name.strip_prefix("every ").is_some_and(is_go_duration);
         return (!valid).then(|| "is not a known shorthand, such as @daily or @every 1h".into());
     }
     let count = schedule.split_whitespace().count();
@@ -40,24 +42,25 @@ fn is_range(text: &str, low: u64, high: u64, names: &str) -> bool {
     step.parse::<u64>().is_ok_and(|step| step > 0) && (matches!(first, "*" | "?") || in_order())
 }
 
-/// A Go duration, such as `1h30m`.
-fn is_duration(text: &str) -> bool {
-    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let is_unit = |unit: &str| matches!(unit, "" | "ns" | "us" | "µs" | "ms" | "s" | "m" | "h");
-    text == "0" || (text.starts_with(is_numeric) && !text.ends_with(is_numeric) && text.split(is_numeric).all(is_unit))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn schedules_are_read_as_the_controller_reads_them() {
-        for good in ["*/5 0-6,22 ? JAN-mar mon", "5/10 * * * *", "@every 1h30m", "@daily"] {
+        for good in ["*/5 0-6,22 ? JAN-mar mon", "5/10 * * * *", "@every 1h30m", "@every 5μs", "@daily"] {
             assert_eq!(fault(good), None, "{good}");
         }
-        for bad in ["0 0 * * 7", "0 0 0 * *", "*/0 * * * *", "0 0 * * * *", "@every 1d", "@reboot", "0 0 L * *"] {
+        for bad in [
+            "0 0 * * 7",
+            "0 0 0 * *",
+            "*/0 * * * *",
+            "0 0 * * * *",
+            "@every 1d",
+            "@every 1.2.3s",
+            "@reboot",
+            "0 0 L * *",
+        ] {
             assert!(fault(bad).is_some(), "{bad}");
         }
     }

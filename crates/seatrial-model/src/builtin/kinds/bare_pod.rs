@@ -20,7 +20,7 @@ pub(super) fn check(object: &Node<'_>, write: &Write<'_>) {
     };
     let (annotations, before) = (object.field("metadata.annotations"), &stored["metadata"]["annotations"]);
     for (key, _) in annotations.entries().chain(before.entries()) {
-        if key.starts_with("container.apparmor.security.beta.kubernetes.io/") || key == "kubernetes.io/config.mirror" {
+        if key.starts_with(pod::APPARMOR) || key == "kubernetes.io/config.mirror" {
             unchanged(&annotations.key(key), &before[key], write, WHEN);
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn check(pod: &Node<'_>, namespace: &str, write: &Write<'_>) {
     standard.baseline(&spec);
     for (key, profile) in pod.field("metadata.annotations").members() {
         let is_confined = matches!(profile.text(), "" | "runtime/default") || profile.text().starts_with("localhost/");
-        standard.forbid(&profile, key.starts_with("container.apparmor.security.beta.kubernetes.io/") && !is_confined);
+        standard.forbid(&profile, key.starts_with(pod::APPARMOR) && !is_confined);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::Value;
 use crate::builtin::formats;
 use crate::builtin::node::{Node, Write};
 
-const APPARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub(in crate::builtin) const APPARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
 const CONTAINER_SECCOMP: &str = "container.seccomp.security.alpha.kubernetes.io/";
 const POD_SECCOMP: &str = "seccomp.security.alpha.kubernetes.io/pod";
 

@@ -8,7 +8,7 @@ mod security;
 mod spec;
 pub(super) mod volume;
 
-pub(super) use annotations::check_annotations;
+pub(super) use annotations::{APPARMOR, check_annotations};
 
 use super::kinds::Check;
 use super::selector;

@@ -17,10 +17,7 @@ pub(crate) fn admit_definition(crd: &mut Value, stored: Option<&Value>, cluster:
     check_schemas(crd, stored, cluster, &mut review);
 
     let versions = crd["spec"]["versions"].items();
-    let storage = |crd: &Value| {
-        let mut versions = crd["spec"]["versions"].items().iter();
-        versions.find(|version| version["storage"].is_true()).map(|version| version["name"].clone())
-    };
+    let storage = |crd: &Value| Some(super::storage_version(crd)).filter(|name| !name.is_empty()).map(Value::from);
     let mut held = crd["status"]["storedVersions"].items().to_vec();
     // A CRD that was taken from a manifest has no status, but its storage version has been in use.
     for version in stored.and_then(storage).into_iter().chain(storage(crd)) {
