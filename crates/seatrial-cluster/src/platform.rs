@@ -1,5 +1,8 @@
 //! What only Unix offers. Elsewhere a user's own folders are private already, and no sandbox runs.
 
+use std::path::PathBuf;
+
+use etcetera::base_strategy::Xdg;
 use std::io;
 use std::process::Command;
 
@@ -22,4 +25,12 @@ pub(crate) fn in_group(command: &mut Command, group: i32) -> &mut Command {
 #[cfg(not(unix))]
 pub(crate) fn in_group(command: &mut Command, _: i32) -> &mut Command {
     command
+}
+
+/// The folder that a variable names, else `seatrial` in one of the user's XDG folders.
+pub(crate) fn own_folder(variable: &str, pick: impl FnOnce(&Xdg) -> Option<PathBuf>) -> Option<PathBuf> {
+    match std::env::var_os(variable).filter(|value| !value.is_empty()) {
+        Some(named) => Some(named.into()),
+        None => Some(pick(&Xdg::new().ok()?)?.join("seatrial")),
+    }
 }

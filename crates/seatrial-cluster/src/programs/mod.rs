@@ -4,13 +4,16 @@ mod install;
 mod packages;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
+use etcetera::BaseStrategy;
 
 /// The newest Kubernetes minor that can be installed.
+#[doc(hidden)]
 pub const NEWEST_KUBERNETES: &str = "1.34";
 
 /// A program that seatrial can find or install.
@@ -83,34 +86,22 @@ pub fn keep_to_kubeconfig(helm: &mut Command) {
 }
 
 /// Like [`find`], but only what the user has installed.
-pub fn find_on_path(program: Program, version: Option<&str>) -> Option<PathBuf> {
-    let lists = ["KUBEBUILDER_ASSETS", "PATH"].map(|name| std::env::var_os(name).unwrap_or_default());
-    search(
-        lists.iter().flat_map(std::env::split_paths).filter(|folder| !folder.as_os_str().is_empty()),
-        program,
-        version,
-    )
+fn find_on_path(program: Program, version: Option<&str>) -> Option<PathBuf> {
+    ["KUBEBUILDER_ASSETS", "PATH"].into_iter().find_map(|name| search(&std::env::var_os(name)?, program, version))
 }
 
 /// The user's Helm of one major version: `helm`, or else a copy that is named for it, such as `helm3`.
-pub fn installed_helm(major: &str) -> Option<PathBuf> {
-    let named = || {
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        std::env::split_paths(&folders).map(|folder| folder.join(format!("helm{major}"))).find(|path| path.is_file())
-    };
+pub(crate) fn installed_helm(major: &str) -> Option<PathBuf> {
     // Helm names itself in this variable when it runs a plugin.
     let host = std::env::var_os("HELM_BIN").map(PathBuf::from);
     host.filter(|path| Program::Helm.version_at(path).is_some_and(|version| satisfies(&version, Some(major))))
         .or_else(|| find_on_path(Program::Helm, Some(major)))
-        .or_else(named)
+        .or_else(|| which::which(format!("helm{major}")).ok())
 }
 
 /// Where installed programs are kept: `SEATRIAL_CACHE_DIR`, else `seatrial` in the user's cache.
-pub fn cache_dir() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = variable("SEATRIAL_CACHE_DIR")
-        .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("seatrial")))
-        .or_else(|| Some(std::env::home_dir()?.join(".cache/seatrial")))
+pub(crate) fn cache_dir() -> Result<PathBuf> {
+    let folder = crate::platform::own_folder("SEATRIAL_CACHE_DIR", |user| Some(user.cache_dir()))
         .context("there is no home folder for the cache: set SEATRIAL_CACHE_DIR")?;
     Ok(std::path::absolute(folder)?)
 }
@@ -128,10 +119,11 @@ fn find_in_cache(program: Program, version: Option<&str>) -> Result<PathBuf> {
     Ok(install::install(package, &channel, &cache_dir()?)?.join(program.name()))
 }
 
-fn search(folders: impl Iterator<Item = PathBuf>, program: Program, version: Option<&str>) -> Option<PathBuf> {
-    folders
-        .filter_map(|folder| std::path::absolute(folder.join(program.name())).ok())
-        .filter(|path| path.is_file())
+/// `folders` is a list in the form of `PATH`.
+fn search(folders: &OsStr, program: Program, version: Option<&str>) -> Option<PathBuf> {
+    which::which_in_global(program.name(), Some(folders))
+        .ok()?
+        .filter_map(|path| std::path::absolute(path).ok())
         .find(|path| version.is_none() || program.version_at(path).is_some_and(|found| satisfies(&found, version)))
 }
 
@@ -156,10 +148,10 @@ mod tests {
     #[test]
     fn search_passes_over_a_copy_of_another_version() {
         let [three, four] = ["3.19", "4.2"].map(|version| find(Program::Helm, Some(version)).unwrap());
-        let folders = || [&three, &four].map(|helm| helm.parent().unwrap().to_owned()).into_iter();
-        assert_eq!(search(folders(), Program::Helm, None).as_ref(), Some(&three));
-        assert_eq!(search(folders(), Program::Helm, Some("4")).as_ref(), Some(&four));
-        assert_eq!(search(folders(), Program::Helm, Some("2")), None);
+        let folders = std::env::join_paths([&three, &four].map(|helm| helm.parent().unwrap())).unwrap();
+        assert_eq!(search(&folders, Program::Helm, None).as_ref(), Some(&three));
+        assert_eq!(search(&folders, Program::Helm, Some("4")).as_ref(), Some(&four));
+        assert_eq!(search(&folders, Program::Helm, Some("2")), None);
     }
 
     #[test]

@@ -39,10 +39,7 @@ pub struct Journal {
 
 /// Where journals are kept: `SEATRIAL_STATE_DIR`, else `seatrial` in the user's state folder.
 pub(super) fn state_dir() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    variable("SEATRIAL_STATE_DIR")
-        .or_else(|| Some(variable("XDG_STATE_HOME")?.join("seatrial")))
-        .or_else(|| Some(std::env::home_dir()?.join(".local/state/seatrial")))
+    crate::platform::own_folder("SEATRIAL_STATE_DIR", etcetera::BaseStrategy::state_dir)
         .context("there is no home folder for the journal: set SEATRIAL_STATE_DIR")
 }
 

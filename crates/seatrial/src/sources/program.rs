@@ -9,10 +9,7 @@ use seatrial_plan::Redactor;
 
 /// A program on `PATH`.
 pub fn find(name: &str) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    let folders = std::env::var_os("PATH")?;
-    let found = std::env::split_paths(&folders).map(|folder| folder.join(&name)).find(|path| path.is_file())?;
-    std::path::absolute(found).ok()
+    std::path::absolute(which::which(name).ok()?).ok()
 }
 
 /// What a program prints. If it fails, the error is what it said.
