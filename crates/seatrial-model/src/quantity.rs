@@ -74,7 +74,7 @@ impl Quantity {
     }
 
     /// Rounded away from zero to a thousandth, as the server does with requests and limits.
-    pub fn round_up_to_milli(self) -> Quantity {
+    pub(crate) fn round_up_to_milli(self) -> Quantity {
         let millis = self.nanos / 1_000_000 + (self.nanos % 1_000_000).signum();
         Quantity { nanos: millis.saturating_mul(1_000_000), ..self }
     }

@@ -184,7 +184,7 @@ impl Finding {
     }
 
     /// Names an object that the update does not declare, such as one from `--state`.
-    pub fn about_stored(self, id: &ObjectId, stored: &Value) -> Finding {
+    pub(crate) fn about_stored(self, id: &ObjectId, stored: &Value) -> Finding {
         Finding { object: Some(Subject { api_version: stored["apiVersion"].text().into(), id: id.clone() }), ..self }
     }
 
@@ -199,7 +199,7 @@ impl Finding {
     }
 
     /// Points somewhere other than `about` or `at` chose.
-    pub fn written_at(self, manifest: &Manifest, path: &Path) -> Finding {
+    pub(crate) fn written_at(self, manifest: &Manifest, path: &Path) -> Finding {
         Finding { place: Some(Place::of(manifest, path)), ..self }
     }
 

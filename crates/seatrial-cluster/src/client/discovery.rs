@@ -40,6 +40,7 @@ impl Resource {
     }
 
     /// A cluster-scoped kind that is known without discovery.
+    #[doc(hidden)]
     pub fn cluster_scoped(api_version: &str, kind: &str, plural: &str) -> Self {
         Self { namespaced: false, ..Self::namespaced(api_version, kind, plural) }
     }

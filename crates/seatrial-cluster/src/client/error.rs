@@ -95,7 +95,7 @@ impl Error {
     }
 
     /// The object, its namespace or its kind does not exist.
-    pub fn is_not_found(&self) -> bool {
+    pub(crate) fn is_not_found(&self) -> bool {
         self.code() == Some(404)
     }
 
@@ -110,11 +110,13 @@ impl Error {
     }
 
     /// The name is taken.
+    #[doc(hidden)]
     pub fn is_already_exists(&self) -> bool {
         self.status().is_some_and(|status| status.reason == "AlreadyExists")
     }
 
     /// A precondition failed, or another manager owns a field.
+    #[doc(hidden)]
     pub fn is_conflict(&self) -> bool {
         self.code() == Some(409) && !self.is_already_exists()
     }

@@ -91,6 +91,7 @@ impl Client {
     }
 
     /// Reads the JSON at any path of the server, such as `/openapi/v3/apis/apps/v1`.
+    #[doc(hidden)]
     pub fn get_path<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
         self.transport.send(&Call::new(Method::GET, path))?.parse()
     }

@@ -9,6 +9,7 @@ use super::transport::Call;
 
 /// Which objects a list returns.
 #[derive(Debug, Clone, Copy, Default)]
+#[doc(hidden)]
 pub struct ListOptions<'a> {
     /// `None` for all namespaces.
     pub namespace: Option<&'a str>,

@@ -22,7 +22,7 @@ pub use nodes::NEVER_READY;
 use process::{ProcessGroup, log_tail};
 
 /// The user for a program under observation, so that the audit log shows its requests apart.
-pub const OPERATOR_USER: &str = "operator";
+pub(crate) const OPERATOR_USER: &str = "operator";
 const ADMIN_USER: &str = "admin";
 const CONTROLLERS_USER: &str = "controllers";
 /// Generous, for a machine that is busy with much else.
@@ -109,6 +109,7 @@ impl Sandbox {
 
     /// Adds the controller manager, the scheduler and simulated nodes, if they are not running yet. The garbage
     /// collector learns of a CRD created after this only within 30 seconds.
+    #[doc(hidden)]
     pub fn start_controllers(&self) -> Result<()> {
         let mut nodes = lock(&self.nodes);
         if nodes.is_some() {
@@ -135,7 +136,7 @@ impl Sandbox {
     }
 
     /// The kubeconfig of [`OPERATOR_USER`], who has every right.
-    pub fn operator_kubeconfig(&self) -> PathBuf {
+    pub(crate) fn operator_kubeconfig(&self) -> PathBuf {
         credentials::kubeconfig_path(&self.folder, OPERATOR_USER)
     }
 
@@ -150,6 +151,7 @@ impl Sandbox {
     }
 
     /// The audit log, one JSON event a line, if [`Options::audit`] is set.
+    #[doc(hidden)]
     pub fn audit_log(&self) -> PathBuf {
         self.folder.join(flags::AUDIT_LOG)
     }

@@ -15,6 +15,7 @@ impl Sandbox {
     /// Adds a user who may do, in all namespaces, only what `rules` allows: a list of RBAC rules, such as
     /// `[{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]`. Returns the user's kubeconfig.
     /// The user is the service account `name` in `kube-system`.
+    #[doc(hidden)]
     pub fn add_user(&self, name: &str, rules: &impl Serialize) -> Result<PathBuf> {
         let options = WriteOptions::default();
         let create = |resource: &Resource, mut object: serde_json::Value| {

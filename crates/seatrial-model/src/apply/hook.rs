@@ -22,12 +22,8 @@ impl Hook {
             .filter(move |event| matches!(event.split_once('-'), Some(("pre" | "post", of)) if of == operation))
     }
 
-    pub fn runs_in(&self, operation: &str) -> bool {
-        self.events_in(operation).next().is_some()
-    }
-
     pub fn is_left_by_install(&self) -> bool {
-        self.runs_in("install") && !self.is_transient
+        self.events_in("install").next().is_some() && !self.is_transient
     }
 }
 

@@ -186,7 +186,7 @@ pub(super) struct Claim {
 /// What the operator does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Effect {
+pub(crate) enum Effect {
     /// It is carried out with no restart. There is no finding.
     InPlace,
     /// Pods are replaced one at a time.

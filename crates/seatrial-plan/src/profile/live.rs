@@ -11,7 +11,7 @@ use crate::{Evidence, Finding, Outcome, Severity};
 
 /// Objects to list from the cluster.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Wanted {
+pub(crate) struct Wanted {
     pub group: String,
     pub kind: String,
     /// `None` for all namespaces.
@@ -32,7 +32,7 @@ impl Wanted {
 impl Profiles {
     /// What profiles need to see to judge these manifests: for a custom resource its operator and children, and for
     /// an operator its resources. `namespace` is that of manifests which name none.
-    pub fn wanted<'a>(&self, manifests: impl IntoIterator<Item = &'a Value>, namespace: &str) -> Vec<Wanted> {
+    pub(crate) fn wanted<'a>(&self, manifests: impl IntoIterator<Item = &'a Value>, namespace: &str) -> Vec<Wanted> {
         let mut wanted = Vec::new();
         for manifest in manifests {
             let id = ObjectId::of(manifest);
@@ -57,7 +57,7 @@ impl Profiles {
 
     /// An error for each field of these manifests that is stored in a custom resource and missing from its children.
     /// Children that `cluster` does not hold are not judged.
-    pub fn not_carried_out(&self, cluster: &Cluster, manifests: &[Manifest], namespace: &str) -> Vec<Finding> {
+    pub(crate) fn not_carried_out(&self, cluster: &Cluster, manifests: &[Manifest], namespace: &str) -> Vec<Finding> {
         let (mut views, mut findings) = (Views::new(cluster, None), Vec::new());
         for manifest in manifests {
             let id = cluster.identify(&manifest.object, namespace);

@@ -20,11 +20,13 @@ mod tests;
 mod version;
 
 pub use examples::Checked;
-pub use format::{Effect, Profile};
+pub(crate) use format::Effect;
+pub use format::Profile;
 pub use library::Profiles;
-pub use live::Wanted;
+pub(crate) use live::Wanted;
 pub use load::ProfileError;
 pub(crate) use operator::image_and_version;
 pub(crate) use outlook::Outlook;
-pub use rehearsal::{Nudge, Rehearsal};
+pub(crate) use rehearsal::Nudge;
+pub use rehearsal::Rehearsal;
 pub use spelling::Spelling;

@@ -23,18 +23,18 @@ pub struct Rehearsal {
     /// Condition types to set to true on every pod.
     pub pod_conditions: Vec<String>,
     /// Merged into the status of each resource of a kind, once the operator has made its children.
-    pub status_patches: Vec<Nudge>,
+    pub(crate) status_patches: Vec<Nudge>,
     /// Merged into each manifest of a kind before it is applied, to shorten waits.
-    pub manifest_patches: Vec<Nudge>,
+    pub(crate) manifest_patches: Vec<Nudge>,
     /// Fields that each resource of a kind has once the operator is done with it. A rehearsal waits for them.
-    pub settled_when: Vec<Nudge>,
+    pub(crate) settled_when: Vec<Nudge>,
     /// Fields whose edits need a server that answers. A rehearsal cannot judge them.
-    pub unreachable: Vec<Pattern>,
+    pub(crate) unreachable: Vec<Pattern>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Nudge {
+pub(crate) struct Nudge {
     pub kind: String,
     /// A JSON merge patch of the whole object.
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
@@ -74,7 +74,7 @@ impl Rehearsal {
     }
 
     /// The manifest with the control edit made, if that is for its kind and changes it.
-    pub fn control_edit(&self, manifest: &Value) -> Option<Value> {
+    pub(crate) fn control_edit(&self, manifest: &Value) -> Option<Value> {
         let control = self.control.as_ref().filter(|control| control.kind == manifest["kind"].text())?;
         let value = control.value.evaluate(&[("old", &control.path.find(manifest))]).ok()?;
         let mut edited = manifest.clone();

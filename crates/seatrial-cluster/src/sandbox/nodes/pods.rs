@@ -6,6 +6,7 @@ use super::{NODE_COUNT, WRITE, items, node_name, set_status, text, uid_number};
 use crate::client::{Client, DeleteOptions, Error, Target};
 
 /// A pod with this annotation runs and never becomes ready, nor finishes: a rollout that hangs.
+#[doc(hidden)]
 pub const NEVER_READY: &str = "seatrial/never-ready";
 
 pub(super) fn reconcile(client: &Client, target: &Target, pod: &Json) -> Result<(), Error> {
