@@ -4,6 +4,7 @@
 mod accept;
 mod admission;
 mod change;
+pub mod chart;
 mod crds;
 pub mod deployed;
 mod finding;

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use seatrial_cluster::stand_in::View;
-use seatrial_model::apply::{self, Manifest, Settings};
+use seatrial_model::apply::{Manifest, Settings};
 use seatrial_model::{Catalog, Cluster, ObjectId, Path};
+use seatrial_plan::chart::{cluster_with, crds_seen_on_install, settle};
 
 use super::render::{Occasion, Render};
 use super::{Chart, volatile};
@@ -56,8 +57,12 @@ impl Release<'_> {
             let is_asked = old.iter().chain(&new).any(|chart| chart.habits.asks_cluster());
             holding.get_or_init(|| self.cluster(rendered.chain(installed.iter().cloned()).filter(|_| is_asked)));
             let (mut parsed, missed) = parsed?;
-            if let Some(chart) = old {
-                self.settle(chart, &mut parsed, &missed, &holding);
+            if let Some(chart) = old.filter(|it| !missed.is_empty() && it.habits.looks_up && it.habits.is_random) {
+                // An old chart that cannot be upgraded to itself has only its install to go by.
+                settle(parsed.objects_mut(), || {
+                    let again = chart.render(&self.occasion(&holding, true)).and_then(|it| self.parse(it.files));
+                    again.unwrap_or_default().manifests().collect()
+                });
             }
             anyhow::Ok(parsed)
         };
@@ -90,17 +95,8 @@ impl Release<'_> {
         }
     }
 
-    /// The cluster that holds the state and a release, with the hooks that Helm leaves there.
     fn cluster(&self, release: impl Iterator<Item = Manifest>) -> Cluster {
-        let (hooks, members): (Vec<_>, Vec<_>) = release.partition(Manifest::is_hook);
-        let mut cluster = Cluster::new(self.catalog);
-        cluster.expect(members.iter().chain(self.state).map(|manifest| &manifest.object), [].into_iter());
-        let left: Vec<_> =
-            hooks.into_iter().filter(|hook| hook.hook().is_some_and(|hook| hook.is_left_by_install())).collect();
-        apply::load_state(&mut cluster, &left, &self.settings.namespace);
-        apply::load_state(&mut cluster, self.state, &self.settings.namespace);
-        apply::assume_installed(&mut cluster, &members, self.settings);
-        cluster
+        cluster_with(release, self.state, self.settings, self.catalog)
     }
 
     /// Renders an install, and says what it looked up in vain.
@@ -111,38 +107,8 @@ impl Release<'_> {
             anyhow::Ok((self.parse(files)?, missed))
         };
         let (parsed, missed) = render(Vec::new())?;
-        // Helm installs crds/ first, so a chart that checks for its own CRDs finds them.
-        let crds: Vec<_> = parsed.manifests().filter(|manifest| manifest.in_crds_folder).collect();
-        let is_checked = |crd: &Manifest| {
-            chart.habits.api_checks.iter().any(|check| check.contains(crd.object["spec"]["group"].text()))
-        };
-        if self.settings.applier.is_helm() && crds.iter().any(is_checked) { render(crds) } else { Ok((parsed, missed)) }
-    }
-
-    /// On an install, a checksum of a generated Secret is taken from a second, different draw of its password. It is
-    /// right from the first upgrade on, when `lookup` finds the Secret; the old side stands for that settled release.
-    fn settle(&self, chart: &Chart, parsed: &mut Parsed, missed: &[ObjectId], holding: &Holding) {
-        let has_digest = |manifest: Manifest| {
-            manifest
-                .object
-                .at("spec.template.metadata.annotations")
-                .entries()
-                .any(|(_, value)| volatile::is_digest(value))
-        };
-        if missed.is_empty() || !chart.habits.looks_up || !chart.habits.is_random || !parsed.manifests().any(has_digest)
-        {
-            return;
-        }
-        // An old chart that cannot be upgraded to itself has only its install to go by.
-        let Ok(again) = chart.render(&self.occasion(holding, true)).and_then(|render| self.parse(render.files)) else {
-            return;
-        };
-        for object in parsed.objects_mut().filter(|object| object["spec"].has("template")) {
-            if let Some(second) = again.manifests().find(|second| ObjectId::of(&second.object) == ObjectId::of(object))
-            {
-                volatile::take_digests(object, &second.object);
-            }
-        }
+        let asks_for = |group: &str| chart.habits.api_checks.iter().any(|check| check.contains(group));
+        crds_seen_on_install(parsed.manifests(), self.settings, asks_for).map_or(Ok((parsed, missed)), render)
     }
 
     /// Renders twice where the two may differ.

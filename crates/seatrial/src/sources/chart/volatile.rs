@@ -22,20 +22,6 @@ pub fn differing(first: &Value, second: &Value, at: &Path, found: &mut Vec<Path>
     }
 }
 
-/// A chart's checksum of another of its templates, such as the one that rolls pods when a Secret changes.
-pub fn is_digest(value: &Value) -> bool {
-    value.text().len() >= 32 && value.text().bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-/// Gives an object the checksums of its second render.
-pub fn take_digests(object: &mut Value, second: &Value) {
-    match object {
-        Value::Map(map) => map.iter_mut().for_each(|(key, entry)| take_digests(entry, &second[key])),
-        _ if is_digest(object) && is_digest(second) => *object = second.clone(),
-        _ => {}
-    }
-}
-
 /// If a render seems to hold the time, how long until the next one would hold another.
 pub fn wait_for_clock(files: &[SourceFile]) -> Option<Duration> {
     const SECONDS_A_YEAR: u64 = 31_556_952;
