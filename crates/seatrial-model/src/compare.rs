@@ -32,7 +32,8 @@ pub fn differences(left: &Value, right: &Value, schema: &Schema) -> Vec<Differen
 }
 
 fn walk(left: &Value, right: &Value, schema: &Schema, at: &mut Path, found: &mut Vec<Difference>) {
-    if left == right {
+    // Two maps are compared entry by entry below.
+    if left.as_map().and(right.as_map()).is_none() && left == right {
         return;
     }
     let mut descend = |step: Step, left: Option<&Value>, right: Option<&Value>, schema: &Schema| {

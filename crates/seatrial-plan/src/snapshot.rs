@@ -70,6 +70,9 @@ fn declared(manifest: Option<&Manifest>, key: &str) -> Option<Value> {
 
 /// Takes each unknown value to be what the old version declares. If it declares none, no change is claimed.
 pub(crate) fn fill_in(update: &mut Update) {
+    if update.state.is_empty() {
+        return;
+    }
     let namespace = update.settings.namespace.clone();
     let id = |secret: &Value| {
         let id = ObjectId::of(secret);

@@ -231,9 +231,9 @@ mod tests {
         let (mut map, mut tree) = (Map::default(), BTreeMap::new());
         let listed = |map: &Map| map.iter().map(|(key, value)| (key.to_string(), value.clone())).collect::<Vec<_>>();
         for step in 0..2000_i64 {
-            // Keys of every length up to 20, which differ at either end or in the middle.
+            // Keys of every length up to 35, which differ at either end or in the middle.
             let number = (step * step + step / 7) % 61;
-            let key = format!("{}{}{}", "k".repeat(number as usize % 11), number % 3, "k".repeat(number as usize % 10));
+            let key = format!("{}{}{}", "k".repeat(number as usize % 19), number % 3, "k".repeat(number as usize % 17));
             let (earlier, as_it_was) = (map.clone(), listed(&map));
             if step % 500 < 300 {
                 map.insert(&key, step.into());

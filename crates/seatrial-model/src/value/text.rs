@@ -13,8 +13,10 @@ pub(crate) fn same(left: &str, right: &str) -> bool {
     let (left, right) = (left.as_bytes(), right.as_bytes());
     left.len() == right.len()
         && match left.len() {
+            2..4 => ends::<2>(left) == ends(right),
             4..8 => ends::<4>(left) == ends(right),
-            8..=16 => ends::<8>(left) == ends(right),
+            8..16 => ends::<8>(left) == ends(right),
+            16..=32 => ends::<16>(left) == ends(right),
             _ => left == right,
         }
 }

@@ -75,6 +75,9 @@ impl Request {
 
     /// Reads both sides into `inputs`. It waits on threads that use rayon's global pool, so call it from outside that.
     pub fn read(mut self, inputs: &mut Inputs) -> Result<Update> {
+        // Nearly every plan needs this largest of schemas, and the other cores are idle until the files are read.
+        let catalog = self.catalog;
+        rayon::spawn(move || drop(catalog.schema("core.v1.PodTemplateSpec")));
         Values::read_pipes([&mut self.old.chart.values, &mut self.new.chart.values])?;
         let (old_chart, new_chart) = (self.old.take_chart()?, self.new.take_chart()?);
         let has_values = [&self.old, &self.new].iter().any(|side| side.chart.values != Values::default());
@@ -98,7 +101,10 @@ impl Request {
             let (chart, version) = program::both(|| Chart::open(source, &side.chart, helm), || helm.version());
             version.and(chart).map(Some)
         };
-        let (old_chart, new_chart) = program::both(|| open(&old_chart, &self.old), || open(&new_chart, &self.new));
+        let (old_chart, new_chart) = match old_chart {
+            Some(_) => program::both(|| open(&old_chart, &self.old), || open(&new_chart, &self.new)),
+            None => (Ok(None), open(&new_chart, &self.new)),
+        };
         let (old_chart, mut new_chart) = (self.excuse(old_chart, inputs)?, new_chart?);
         let removed_chart = old_chart.as_ref().filter(|_| self.new.paths.is_empty());
         if let Some(chart) = new_chart.as_ref().or(removed_chart).filter(|_| self.chooses_applier) {
@@ -115,7 +121,8 @@ impl Request {
 
         let (old, new) = program::both(|| self.parse(&self.old), || self.parse(&self.new));
         let old = self.excuse(old, inputs)?;
-        let mut old = [std::mem::take(&mut self.installed), inputs.add(old)].concat();
+        let mut old = inputs.add(old);
+        old.splice(..0, std::mem::take(&mut self.installed));
         let (mut new, mut rendering) = (inputs.add(new?), None);
         if old_chart.is_some() || new_chart.is_some() {
             let (installed, upgrade) =

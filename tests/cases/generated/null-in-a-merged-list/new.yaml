@@ -1,7 +1,4 @@
 apiVersion: v1
-kind: Node
-metadata:
-  name: sample
-spec:
-  podCIDRs:
-    - null
+kind: Service
+metadata: {name: web, finalizers: [null]}
+spec: {ports: [{port: 80}]}

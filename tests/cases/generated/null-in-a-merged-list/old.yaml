@@ -1,7 +1,4 @@
 apiVersion: v1
-kind: Node
-metadata:
-  name: sample
-spec:
-  podCIDRs:
-    - 192.0.2.0/24
+kind: Service
+metadata: {name: web, finalizers: [example.com/hold]}
+spec: {ports: [{port: 80}]}
