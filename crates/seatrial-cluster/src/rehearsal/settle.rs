@@ -43,7 +43,7 @@ pub(super) fn wait(job: &Job, step: &Step, is_first: bool, tracker: &Tracker, st
     } else if let Some(id) = first(&lacks_its_sign) {
         wait(Duration::MAX, &format!("{id} to show that it has settled"))
     } else if let Some(id) = first(&is_rolling).filter(|_| !tracker.is_looping(quiet)) {
-        wait(very_patient * 2, &format!("the pods of {id}"))
+        wait(very_patient * 2, &format!("the rollout of {id}"))
     } else if let Some(id) = tracker.stage.missing.first() {
         wait(patient, &format!("{id} to come back"))
     } else if let Some(id) = first(&is_behind) {
@@ -61,10 +61,34 @@ fn is_rolling(object: &Value) -> bool {
     let count = |path| object.at(path).as_int().unwrap_or(0);
     let is_workload =
         object["apiVersion"].text() == "apps/v1" && matches!(object["kind"].text(), "StatefulSet" | "Deployment");
-    is_workload && (is_behind(object) || count("status.readyReplicas") != count("spec.replicas"))
+    // Between two pods of a rollout all are ready, even the one that is on its way out.
+    let is_held = object.at("spec.paused").is_true() || object.at("spec.updateStrategy.type").text() == "OnDelete";
+    let to_update = count("spec.replicas") - count("spec.updateStrategy.rollingUpdate.partition");
+    let is_outdated = !is_held && count("status.updatedReplicas") < to_update;
+    let is_leaving = object["kind"].text() == "Pod" && object["metadata"].has("deletionTimestamp");
+    is_leaving && !object["metadata"].has("finalizers")
+        || is_workload && (is_behind(object) || is_outdated || count("status.readyReplicas") != count("spec.replicas"))
 }
 
 fn is_behind(object: &Value) -> bool {
     let generations = object.at("status.observedGeneration").as_int().zip(object.at("metadata.generation").as_int());
     generations.is_some_and(|(observed, current)| observed < current)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rollout_whose_pods_are_all_ready_is_not_over() {
+        let rolls = |text: &str| is_rolling(&seatrial_model::yaml::parse(text).unwrap());
+        let set = |strategy: &str, updated: u8| {
+            rolls(&format!(
+                "{{apiVersion: apps/v1, kind: StatefulSet, spec: {{replicas: 3, updateStrategy: {{{strategy}}}}}, \
+                 status: {{readyReplicas: 3, updatedReplicas: {updated}}}}}"
+            ))
+        };
+        assert!(set("", 1) && rolls("{kind: Pod, metadata: {deletionTimestamp: now}}"));
+        assert!(!set("", 3) && !set("type: OnDelete", 1) && !set("rollingUpdate: {partition: 2}", 1));
+    }
 }
