@@ -24,8 +24,10 @@ pub struct Plan {
     pub findings: Vec<Finding>,
     /// Empty unless the plan joins several.
     pub releases: Vec<crate::PlannedRelease>,
-    /// How `apply` would carry it out. A verification has none.
+    /// How `apply` would carry it out. A verification and a rehearsal have none.
     pub route: Option<Route>,
+    /// Whether it says what is stored now, and not what an update will do.
+    pub is_verification: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +95,7 @@ impl Plan {
             releases: Vec::new(),
             findings,
             route: Some(route),
+            is_verification: false,
         }
     }
 }

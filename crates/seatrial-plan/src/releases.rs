@@ -25,6 +25,7 @@ impl Plan {
             objects: Vec::new(),
             findings: Vec::new(),
             route: Some(crate::route::Route::default()),
+            is_verification: false,
             ..first.clone()
         };
         for (name, mut part, shift) in parts {

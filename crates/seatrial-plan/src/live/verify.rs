@@ -50,6 +50,7 @@ pub fn verify(mut update: Update, server: &dyn Server, running: bool) -> Plan {
         children: Vec::new(),
         findings,
         route: None,
+        is_verification: true,
     }
 }
 

@@ -119,7 +119,7 @@ fn wrapped(text: &str) -> String {
 }
 
 pub(super) fn totals(plan: &Plan) -> String {
-    if plan.route.is_none() {
+    if plan.is_verification {
         return super::route::verdict(plan);
     }
     let count = |counts: &dyn Fn(&PlannedObject) -> bool| plan.objects.iter().filter(|object| counts(object)).count();

@@ -197,7 +197,7 @@ fn each_variant_gives_its_finding() {
 }
 
 #[test]
-#[ignore = "takes about 25 minutes"]
+#[ignore = "takes about 30 minutes"]
 fn twenty_times_in_a_row() {
     for round in 1..=20 {
         each_variant_gives_its_finding();
@@ -210,6 +210,16 @@ fn without_a_network_namespace_the_operator_is_not_run() {
     let folder = store(NEW);
     let ran = Ran::of(command(&folder, "--state crd.yaml", &["echo > ran"]).env("PATH", folder.path()), "");
     assert!(ran.code == 2 && ran.err.contains("--allow-network") && !folder.path().join("ran").exists(), "{}", ran.err);
+}
+
+#[test]
+fn with_the_network_allowed_an_operator_that_gives_up_is_reported_as_a_plan() {
+    let folder = store(NEW);
+    let mut command = folder.command("rehearse --from old.yaml --to new.yaml --state crd.yaml --allow-network");
+    let ran = Ran::of(command.args(["--operator", "readlink /proc/self/ns/net; exit 3"]), "");
+    let own_network = std::fs::read_link("/proc/self/ns/net").unwrap();
+    assert!(ran.code == 2 && ran.out.contains(own_network.to_str().unwrap()), "{}{}", ran.out, ran.err);
+    assert!(ran.out.lines().last().unwrap().starts_with("Plan (kubectl"), "{}", ran.out);
 }
 
 #[test]
