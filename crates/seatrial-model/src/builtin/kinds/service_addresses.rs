@@ -101,7 +101,7 @@ pub(super) fn check(spec: &Node<'_>, write: &Write<'_>) {
     }
     let is_new = |field| old.is_none_or(|old| old[field] != spec[field]);
     if !needs_no_range(spec) && ["ipFamilies", "ipFamilyPolicy", "selector"].into_iter().any(is_new) {
-        check_offered(spec, write);
+        check_offered(spec, old, write);
     }
 }
 
@@ -145,9 +145,11 @@ fn ranges<'a>(write: &Write<'a>) -> impl Iterator<Item = &'a str> {
     declared.filter(move |_| known).flat_map(|(_, range)| range["spec"]["cidrs"].items()).map(Value::text)
 }
 
-fn check_offered(spec: &Node<'_>, write: &Write<'_>) {
+fn check_offered(spec: &Node<'_>, old: Option<&Value>, write: &Write<'_>) {
     let policy = spec.field("ipFamilyPolicy");
-    let both = (policy.text() == "RequireDualStack").then_some([(policy, true), (policy, false)]).into_iter().flatten();
+    let inherits_both = old.is_some_and(has_two_families) && !is_single_stack(spec) && !spec.has("ipFamilies");
+    let wants_both = inherits_both || policy.text() == "RequireDualStack";
+    let both = wants_both.then_some([(policy, true), (policy, false)]).into_iter().flatten();
     for (asker, wants_v6) in spec.each("ipFamilies").map(|family| (family, family.text() == "IPv6")).chain(both) {
         if ranges(write).next().is_none() {
             if wants_v6 {

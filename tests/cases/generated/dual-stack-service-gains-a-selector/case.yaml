@@ -1,0 +1,2 @@
+title: A headless Service that was given both families gains a selector
+appliers: [kubectl]
