@@ -68,13 +68,13 @@ fn check(node: &Node<'_>, constraint: &Constraint, schema: &Schema, write: &Writ
         }
         (Constraint::In(allowed), _) => node.among(allowed),
         (Constraint::Is(format), _) => node.is(format),
-        (Constraint::Cel, _) => {
+        (Constraint::Cel(result), _) => {
             if write.stored.and_then(|stored| node.path().find(stored)) == Some(node.value) {
                 return;
             }
             if let Some(reason) = super::expression::fault(node.text()) {
                 node.invalid(format!("is not valid CEL: {reason}"));
-            } else {
+            } else if !super::expression::is_sound(node.text(), result, write.minor()) {
                 node.unchecked("The server checks the types in this CEL expression.", super::DRY_RUN);
             }
         }

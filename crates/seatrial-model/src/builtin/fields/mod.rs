@@ -14,7 +14,7 @@
 //! | `at-most=20` | the most entries, or bytes |
 //! | `unique`, `unique=a,b` | no two entries are equal, or agree on these fields |
 //! | `lone-star` | an entry `*` stands alone |
-//! | `cel` | an expression that the server compiles |
+//! | `cel=bool` | an expression that the server compiles, with its type, or `any`, or `selector` for a device's |
 //! | `opaque` | not validated by its type |
 //!
 //! Ranges, forms and allowed strings apply to each entry of a list or map. The lines `one-of:`, `any-of:` and
@@ -48,7 +48,7 @@ pub(super) enum Constraint {
     AtMost(usize),
     Unique(Vec<&'static str>),
     LoneStar,
-    Cel,
+    Cel(&'static str),
 }
 
 /// What the tables say of one type.
@@ -134,7 +134,7 @@ impl Constraint {
             "at-most" => Constraint::AtMost(argument.parse().ok()?),
             "unique" => Constraint::Unique(argument.split_terminator(',').collect()),
             "lone-star" => Constraint::LoneStar,
-            "cel" => Constraint::Cel,
+            "cel" => Constraint::Cel(argument),
             _ => match word.split_once("..") {
                 Some((low, "")) => Constraint::Range(low.parse().ok()?..=i64::MAX),
                 Some((low, high)) => Constraint::Range(low.parse().ok()?..=high.parse().ok()?),

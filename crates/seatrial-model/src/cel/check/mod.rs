@@ -35,12 +35,24 @@ impl Expression {
         let old = if subject.optional_old_self { Type::Generic("optional", vec![own.clone()]) } else { own.clone() };
         let variable = |of| Term { origin: Origin::Schema(root.clone()), ..Term::of(of, 0) };
         let variables = vec![("self", variable(own)), ("oldSelf", variable(old))];
-        let term =
-            Checker { root: root.clone(), minor: subject.minor, variables, formats: false }.term(&self.written)?;
+        let term = Checker { root: root.clone(), minor: subject.minor, variables, formats: false, is_cautious: false }
+            .term(&self.written)?;
         match term.of.name() {
             name if name == result => Ok(term.cost),
             _ => Err(format!("it gives a {}, not a {result}", term.of)),
         }
+    }
+
+    /// The name of its type and its worst-case cost, if it surely checks. Each variable has a schema, or null for any type.
+    pub(crate) fn type_and_cost(&self, schemas: &Value, minor: u32) -> Option<(String, u64)> {
+        let variable = |schema| {
+            let shape = Shape::new(schema, false);
+            Term { origin: Origin::Lost, ..Term::of(shape.cel_type().unwrap_or(Type::Dyn), 0) }
+        };
+        let variables = schemas.entries().map(|(name, schema)| (name.as_str(), variable(schema))).collect();
+        let root = Shape::new(&Value::Null, false);
+        let term = Checker { root, minor, variables, formats: false, is_cautious: true }.term(&self.written).ok()?;
+        Some((term.of.name().into(), term.cost))
     }
 }
 
@@ -84,6 +96,8 @@ struct Checker<'a> {
     variables: Vec<(&'a str, Term)>,
     /// Whether this is inside the arguments of `format`, whose list may mix types.
     formats: bool,
+    /// Whether to fail what the server may refuse, and not only what it surely does.
+    is_cautious: bool,
 }
 
 type Checked = Result<Term, String>;
@@ -164,6 +178,9 @@ impl<'a> Checker<'a> {
             let entry = self.term(entry)?;
             let of = if is_optional { entry.of.parameter(0) } else { entry.of.clone() };
             let mixed = || format!("a list or map mixes {} with {of}", all.of);
+            if self.is_cautious && all.of.name() != UNDECIDED && all.of.to_string() != of.to_string() {
+                return Err(mixed());
+            }
             all.of = all.of.join(&of).or(self.formats.then_some(Type::Dyn)).ok_or_else(mixed)?;
             all.cost = sum([all.cost, entry.cost]);
             all.size = all.size.map(|count| count + 1);
@@ -201,6 +218,16 @@ impl<'a> Checker<'a> {
         self.formats |= name == ".format";
         let arguments = found.arguments.iter().map(|it| self.term(it)).collect::<Result<Vec<_>, _>>()?;
         self.formats = outer;
+        let last = arguments.last().map_or("", |argument| argument.of.name());
+        let is_doubtful = match name {
+            "type" | ".format" => true,
+            "_==_" | "_!=_" => false,
+            "_[_]" | "_[?_]" => !matches!(last, "int" | "string" | "dyn"),
+            _ => last == "null",
+        };
+        if self.is_cautious && is_doubtful {
+            return Err(format!("the server may refuse this use of `{name}`"));
+        }
         let overloads = overloads(found.signatures, &arguments);
         let Some((_, first_result, since)) = overloads.first() else {
             let types: Vec<_> = arguments.iter().map(|argument| argument.of.to_string()).collect();
