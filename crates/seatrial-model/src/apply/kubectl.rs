@@ -16,8 +16,13 @@ pub(super) fn apply(runner: &mut Runner<'_>, old: &[Manifest]) {
     }
 }
 
-pub(super) fn send(request: Request<'_>, settings: &Settings) -> Written {
+pub(super) fn send(mut request: Request<'_>, settings: &Settings) -> Written {
     if !settings.applier.is_server_side() {
+        // Before 1.33, one null among the annotations made kubectl read none of them.
+        let has_null = || request.manifest["metadata"]["annotations"].entries().any(|(_, value)| value.is_null());
+        if request.endpoint.cluster().minor() < 33 && has_null() {
+            request.manifest.entry("metadata").remove("annotations");
+        }
         return patch(request, Checks::Strict);
     }
     let claim = Claim { manager: settings.manager(), force: settings.force_conflicts, is_kubectl: true };

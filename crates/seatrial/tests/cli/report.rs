@@ -199,3 +199,14 @@ fn a_finding_without_a_source_line_has_no_margin() {
     let mut lines = out.lines().skip_while(|line| !line.contains("[half-applied]"));
     assert!(lines.nth(1).unwrap().starts_with(" = why: "), "{out}");
 }
+
+#[test]
+fn kubectl_before_1_33_loses_every_annotation_over_a_null() {
+    let new = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {empty: null, team: shop}}}";
+    let folder = Folder::update("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", new);
+    let keeps_team = |version: &str| {
+        let report = folder.plan(&format!("--kube-version {version} --output json")).json();
+        report["objects"].items()[0].at("result.metadata.annotations").has("team")
+    };
+    assert_eq!(["1.32", "1.33"].map(keeps_team), [false, true]);
+}
