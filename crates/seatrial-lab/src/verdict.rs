@@ -57,7 +57,7 @@ impl Verdict {
         let unknown = plan.findings.iter().any(|finding| finding.outcome == Outcome::Unknown);
         let report = report_of(plan);
         if let Err(fault) = score::check_verdict(run, &report, &[]).and_then(|()| score::check_results(run, &report))
-            && !(unknown && !run["error"].is_zero())
+            && (!unknown || run["error"].is_zero())
         {
             let said: Vec<_> = plan.findings.iter().map(|finding| finding.message.as_str()).collect();
             self.mistake.get_or_insert((step, format!("{fault}; the plan says {said:?}")));

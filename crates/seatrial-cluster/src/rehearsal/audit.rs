@@ -13,6 +13,9 @@ use crate::sandbox::OPERATOR_USER;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Event {
+    #[serde(rename = "auditID")]
+    pub(super) id: String,
+    pub(super) stage: String,
     pub(super) verb: String,
     #[serde(rename = "requestURI")]
     pub(super) request_uri: String,
@@ -44,6 +47,11 @@ impl Reference {
 impl Event {
     pub(super) fn is_by_operator(&self) -> bool {
         self.user["username"].text() == OPERATOR_USER
+    }
+
+    /// Whether the server has only begun on it. Another event with the same `id` follows.
+    pub(super) fn is_begun(&self) -> bool {
+        self.stage == "RequestReceived"
     }
 
     pub(super) fn code(&self) -> u16 {

@@ -161,16 +161,32 @@ pub(super) fn delete(client: &Client, object: &Value, namespace: &str) -> Result
 pub(super) fn list(client: &Client, kinds: &BTreeSet<(String, String)>) -> Result<Vec<Value>> {
     let mut resources: Vec<Resource> = Vec::new();
     for (api_version, kind) in kinds {
-        let found = client.resource(api_version, kind).ok().flatten();
+        let found = retried(|| client.resource(api_version, kind))?.flatten();
         let is_listed = |new: &Resource| resources.iter().any(|old| old.group() == new.group() && old.kind == new.kind);
         resources.extend(found.filter(|resource| !is_listed(resource)));
     }
     let mut objects = Vec::new();
-    for listed in client.batch(&resources, |resource| client.list(resource, &ListOptions::default())) {
-        match listed {
-            Err(error) if error.status().is_some() => {}
-            listed => objects.extend(listed?),
-        }
+    for listed in client.batch(&resources, |resource| retried(|| client.list(resource, &ListOptions::default()))) {
+        objects.extend(listed?.into_iter().flatten());
     }
     Ok(objects)
+}
+
+/// `None` for what the server does not serve. A busy one is asked again, since a gap would look like a deletion.
+fn retried<T>(read: impl Fn() -> Result<T, crate::client::Error>) -> Result<Option<T>> {
+    let mut tries = 0;
+    loop {
+        tries += 1;
+        match read() {
+            Ok(found) => return Ok(Some(found)),
+            // No webhook runs, so a version that needs one to convert it cannot be read.
+            Err(error)
+                if matches!(error.code(), Some(404 | 405)) || error.to_string().contains("conversion webhook") =>
+            {
+                return Ok(None);
+            }
+            Err(error) if tries == 5 => return Err(error.into()),
+            Err(_) => std::thread::sleep(std::time::Duration::from_millis(500)),
+        }
+    }
 }

@@ -44,6 +44,8 @@ pub(super) fn wait(job: &Job, step: &Step, is_first: bool, tracker: &Tracker, st
         wait(Duration::MAX, &format!("{id} to show that it has settled"))
     } else if let Some(id) = first(&is_rolling).filter(|_| !tracker.is_looping(quiet)) {
         wait(very_patient * 2, &format!("the rollout of {id}"))
+    } else if tracker.is_held_up(quiet) {
+        wait(very_patient, "the server to take the operator's write")
     } else if let Some(id) = tracker.stage.missing.first() {
         wait(patient, &format!("{id} to come back"))
     } else if let Some(id) = first(&is_behind) {

@@ -25,6 +25,8 @@ pub(super) struct Tracker {
     habits: HashSet<Deed>,
     /// The longest pause so far between two requests of the operator, or between two changes.
     pub(super) pace: Duration,
+    /// The operator's writes that the server is still working on.
+    unanswered: HashSet<String>,
     pub(super) stage: Activity,
 }
 
@@ -35,6 +37,8 @@ pub(super) struct Activity {
     last_request: Option<Instant>,
     last_change: Option<Instant>,
     last_repeat: Option<Instant>,
+    /// When the server last failed one of the operator's writes for reasons of its own.
+    last_outage: Option<Instant>,
     /// When something new last happened.
     pub(super) last_progress: Instant,
     pub(super) reacted: bool,
@@ -50,6 +54,7 @@ impl Default for Activity {
             last_request: None,
             last_change: None,
             last_repeat: None,
+            last_outage: None,
             last_progress: Instant::now(),
             reacted: false,
             missing: BTreeSet::new(),
@@ -78,6 +83,26 @@ impl Tracker {
         self.stage.last_progress = now;
         self.stage.last_change = Some(now);
         self.stage.last_request = self.stage.last_request.map(|_| now);
+    }
+
+    /// Notes the start or the end of a request.
+    pub(super) fn follow(&mut self, event: &Event, now: Instant) {
+        if !event.is_by_operator() || !event.is_write() || event.is_chatter() && event.is_begun() {
+            return;
+        }
+        if event.is_begun() {
+            self.unanswered.insert(event.id.clone());
+        } else if self.unanswered.remove(&event.id)
+            && matches!(event.code(), 429 | 500..)
+            && refusal(event, None).is_none()
+        {
+            self.stage.last_outage = Some(now);
+        }
+    }
+
+    /// Whether the server keeps the operator from its work, or has within `window`.
+    pub(super) fn is_held_up(&self, window: Duration) -> bool {
+        !self.unanswered.is_empty() || self.stage.last_outage.is_some_and(|last| last.elapsed() <= window)
     }
 
     /// Notes a write by anybody to the object `id`.
@@ -258,6 +283,20 @@ mod tests {
     fn a_field_that_flips_or_counts_for_ever_is_a_loop() {
         assert_eq!(looping((0..20).map(|n| format!("spec: {{replicas: {}}}", n % 2))), ["spec.replicas"]);
         assert_eq!(looping((0..20).map(|n| format!("spec: {{round: {n}}}"))), ["spec.round"]);
+    }
+
+    #[test]
+    fn a_write_that_the_server_sits_on_or_fails_holds_the_operator_up() {
+        let held_up_after = |code: i64| {
+            let user = || object! {"username": crate::sandbox::OPERATOR_USER};
+            let write = || Event { verb: "patch".into(), user: user(), ..Event::default() };
+            let mut tracker = Tracker::default();
+            tracker.follow(&Event { stage: "RequestReceived".into(), ..write() }, Instant::now());
+            assert!(tracker.is_held_up(Duration::MAX));
+            tracker.follow(&Event { response_status: object! {"code": code}, ..write() }, Instant::now());
+            tracker.is_held_up(Duration::MAX)
+        };
+        assert_eq!([200, 422, 429, 500].map(held_up_after), [false, false, true, true]);
     }
 
     #[test]

@@ -197,7 +197,12 @@ impl<'a> Rehearsal<'a> {
         let (mut stored, mut stored_as_of, mut latency) = (Vec::new(), None, Duration::ZERO);
         self.tracker.prompt(Instant::now());
         loop {
+            let dozed_off = Instant::now();
             std::thread::sleep(TICK);
+            // Time in which the machine stood still is no quiet.
+            if dozed_off.elapsed() > TICK + LULL {
+                self.tracker.stage.last_progress = Instant::now();
+            }
             self.sandbox.check_running()?;
             self.read_audit_log()?;
             if let Some(status) = self.operator.as_mut().and_then(Operator::ended) {
@@ -229,6 +234,10 @@ impl<'a> Rehearsal<'a> {
     fn read_audit_log(&mut self) -> Result<()> {
         let now = Instant::now();
         for mut event in self.audit.read()? {
+            self.tracker.follow(&event, now);
+            if event.is_begun() {
+                continue;
+            }
             let place = &event.object_ref;
             if event.is_chatter() {
                 if event.is_by_operator() && event.is_write() && place.resource == "leases" && !place.name.is_empty() {

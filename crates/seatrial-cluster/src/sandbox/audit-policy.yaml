@@ -1,6 +1,5 @@
 apiVersion: audit.k8s.io/v1
 kind: Policy
-omitStages: [RequestReceived]
 omitManagedFields: true
 rules:
   - level: None
@@ -10,6 +9,7 @@ rules:
     verbs: [get, list, watch]
   - level: Metadata
     verbs: [get, list, watch]
+    omitStages: [RequestReceived]
   # Bodies that hold credentials, or are large.
   - level: Metadata
     resources:

@@ -68,7 +68,7 @@ fn assert_seen(ran: &Ran, code: i32, expected: &[&str]) {
     let rehearsed = report["findings"].items().iter().filter(|finding| finding["evidence"].text() == "rehearsal");
     let mut seen: Vec<String> = rehearsed.map(line).collect();
     seen.sort();
-    assert_eq!((ran.code, seen), (code, expected.iter().map(ToString::to_string).collect()), "{}", report["findings"]);
+    assert_eq!((ran.code, seen), (code, expected.iter().map(ToString::to_string).collect()), "{report}\n{}", ran.err);
 }
 
 fn message(ran: &Ran, rule: &str) -> String {
