@@ -10,7 +10,8 @@ pub(crate) const RULE: Rule = Rule {
     summary: "A workload that an operator made lacks pods after the update",
     explanation: "\
 In a rehearsal every pod that can be created and scheduled is ready at once. So a workload that stays short of pods has
-a template that the API server refuses for a pod, or mounts a claim that does not exist.
+a template that the API server refuses for a pod, or mounts a claim that does not exist. If it was short before the
+update too, the finding is only a note that its rollout was not seen.
 
 Rehearse with `--keep` and read the workload's events.",
     check: Check::Rehearsed(check),
@@ -23,7 +24,14 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
     };
     // A loop keeps pods from settling, and a rehearsal that was cut short gave them no time.
     let had_time = study.doubt.is_none() && study.after.writes.iter().all(|writes| writes.looping.is_empty());
-    let stalled = study.children.iter().filter(|child| had_time && is_short(study.after, child) && !is_short(study.before, child));
+    let short = study.children.iter().filter(|child| had_time && is_short(study.after, child));
+    let (never_ran, stalled): (Vec<&Child>, Vec<&Child>) = short.partition(|child| is_short(study.before, child));
+    let unseen = never_ran.first().map(|first| {
+        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the rollout of {} was not seen", names(&never_ran)))
+            .why("It was short of ready pods before the update too, so a restart would not show.")
+            .fix("Give --state what its pods need, or rehearse with --keep and read its events.");
+        study.blame(finding, &first.change.id, &first.cause)
+    });
     let describe = |group: Vec<&Child>| {
         let first = group.first()?;
         let finding = Finding::new(Severity::Warning, Outcome::Breaks, format!("{} will stay short of ready pods", names(&group)))
@@ -31,5 +39,5 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
             .fix("Rehearse with --keep, and read its events with `kubectl describe`.");
         Some(study.blame(finding, &first.change.id, &first.cause))
     };
-    by_cause(stalled).filter_map(describe).collect()
+    by_cause(stalled.into_iter()).filter_map(describe).chain(unseen).collect()
 }

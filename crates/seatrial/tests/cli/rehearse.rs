@@ -223,6 +223,14 @@ fn with_the_network_allowed_an_operator_that_gives_up_is_reported_as_a_plan() {
 }
 
 #[test]
+fn a_workload_that_never_had_its_pods_is_not_passed_over() {
+    let no_pods = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: '0'}}}";
+    let folder = store(NEW).with("quota.yaml", no_pods);
+    let ran = rehearse(&folder, "--state crd.yaml --state quota.yaml --settle 1s", &["good"]);
+    assert!(message(&ran, "child-stalls").contains("the rollout of StatefulSet orders was not seen"));
+}
+
+#[test]
 fn a_control_that_edits_nothing_is_refused() {
     let ran = rehearse(&store(NEW), "--state crd.yaml --control new.yaml", &["good"]);
     assert!(ran.code == 2 && ran.err.contains("new.yaml changes nothing"), "{}", ran.err);
