@@ -61,6 +61,5 @@ pub(super) fn controller_manager() -> Vec<String> {
 }
 
 pub(super) fn scheduler() -> Vec<String> {
-    // A pod whose claim is bound just as the scheduler looks at it may otherwise wait five minutes for another try.
-    split(&format!("{CLIENT} --pod-max-in-unschedulable-pods-duration=1s"))
+    split(CLIENT)
 }

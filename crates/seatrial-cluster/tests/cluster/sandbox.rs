@@ -58,6 +58,26 @@ fn pods_run_and_roll_and_claims_bind_grow_and_go() {
 }
 
 #[test]
+fn a_pod_that_fits_no_node_runs_once_it_has_its_claim() {
+    let volume = json!({"name": "data", "persistentVolumeClaim": {"claimName": "late"}});
+    let containers = json!([{"name": "app", "image": "app:1"}]);
+    create(
+        "v1",
+        "Pod",
+        "waits",
+        json!({"nodeSelector": {"gpu": "yes"}, "volumes": [volume], "containers": containers}),
+    );
+    let pod = || get("v1", "Pod", "waits");
+    eventually("the scheduler gives up", || pod().at("status.conditions").to_json().contains("Unschedulable"));
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(!pod()["spec"].has("nodeName"));
+
+    let claim = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    create("v1", "PersistentVolumeClaim", "late", claim);
+    eventually("it runs", || pod().at("status.phase").text() == "Running");
+}
+
+#[test]
 fn jobs_finish_unless_held_and_load_balancers_get_an_address() {
     let pod = json!({"restartPolicy": "Never", "containers": [{"name": "job", "image": "job:1"}]});
     create(

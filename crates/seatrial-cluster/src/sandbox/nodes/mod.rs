@@ -33,7 +33,7 @@ impl Simulation {
         }
         storage::create_default_class(client)?;
         let simulation = Self { stopped: Arc::default() };
-        simulation.follow(client, Resource::namespaced("v1", "Pod", "pods"), pods::reconcile);
+        simulation.follow(client, pods::pods(), pods::reconcile);
         simulation.follow(client, storage::claims(), storage::reconcile_claim);
         simulation.follow(client, storage::volumes(), storage::reconcile_volume);
         simulation.follow(client, Resource::namespaced("v1", "Service", "services"), assign_load_balancer);

@@ -2,12 +2,16 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{NODE_COUNT, WRITE, items, node_name, set_status, text, uid_number};
-use crate::client::{Client, DeleteOptions, Error, Target};
+use super::{NODE_COUNT, WRITE, items, node_name, set_status, storage, text, uid_number};
+use crate::client::{Client, DeleteOptions, Error, ListOptions, Resource, Target};
 
 /// A pod with this annotation runs and never becomes ready, nor finishes: a rollout that hangs.
 #[doc(hidden)]
 pub const NEVER_READY: &str = "seatrial/never-ready";
+
+pub(super) fn pods() -> Resource {
+    Resource::namespaced("v1", "Pod", "pods")
+}
 
 pub(super) fn reconcile(client: &Client, target: &Target, pod: &Json) -> Result<(), Error> {
     let (metadata, status) = (&pod["metadata"], &pod["status"]);
@@ -17,23 +21,44 @@ pub(super) fn reconcile(client: &Client, target: &Target, pod: &Json) -> Result<
             client.delete(target, &now)?;
         }
     } else if pod["spec"]["nodeName"].is_null() {
-        if needs_other_nodes(pod) {
-            let node = node_name(usize::from(uid_number(pod)) % NODE_COUNT);
-            let binding =
-                json!({"metadata": {"name": metadata["name"], "uid": metadata["uid"]}, "target": {"name": node}});
-            client.create(&target.subresource("binding"), &binding, &WRITE)?;
-        }
+        place(client, pod)?;
     } else if status["phase"] == "Pending" || (status["phase"] == "Running" && is_out_of_date(pod)) {
         set_status(client, target, pod, started(pod))?;
     }
     Ok(())
 }
 
-/// The user's cluster is taken to have the nodes that a pod asks for. A pod that waits for a claim goes on waiting.
-fn needs_other_nodes(pod: &Json) -> bool {
-    items(&pod["status"]["conditions"]).iter().any(|condition| {
-        condition["reason"] == "Unschedulable" && !text(&condition["message"]).to_lowercase().contains("volumeclaim")
+/// Places the pods that waited for a claim of this namespace. The scheduler can miss the moment that one is bound.
+pub(super) fn place_waiting(client: &Client, namespace: Option<&str>) -> Result<(), Error> {
+    let waiting = client.list(&pods(), &ListOptions { namespace, fields: "spec.nodeName=", ..Default::default() })?;
+    waiting.iter().try_for_each(|pod| match place(client, &json!(pod)) {
+        // The scheduler was quicker, or the pod has gone.
+        Err(error) if matches!(error.code(), Some(404 | 409)) => Ok(()),
+        placed => placed,
     })
+}
+
+/// Binds a pod that the scheduler gave up on, once it has its claims: the user's cluster is taken to have the nodes.
+fn place(client: &Client, pod: &Json) -> Result<(), Error> {
+    let (metadata, conditions) = (&pod["metadata"], items(&pod["status"]["conditions"]));
+    let (namespace, name) = (metadata["namespace"].as_str(), text(&metadata["name"]));
+    if !conditions.iter().any(|condition| condition["reason"] == "Unschedulable") {
+        return Ok(());
+    }
+    for claim in items(&pod["spec"]["volumes"]).iter().filter_map(|volume| claim_name(name, volume)) {
+        let claim = client.get(&storage::claims().at(namespace, &claim))?.unwrap_or_default();
+        if claim.at("status.phase").text() != "Bound" || claim["metadata"].has("deletionTimestamp") {
+            return Ok(());
+        }
+    }
+    let node = node_name(usize::from(uid_number(pod)) % NODE_COUNT);
+    let binding = json!({"metadata": {"name": name, "uid": metadata["uid"]}, "target": {"name": node}});
+    client.create(&pods().at(namespace, name).subresource("binding"), &binding, &WRITE).map(drop)
+}
+
+fn claim_name(pod: &str, volume: &Json) -> Option<String> {
+    let generated = volume.get("ephemeral").map(|_| format!("{pod}-{}", text(&volume["name"])));
+    generated.or_else(|| volume["persistentVolumeClaim"]["claimName"].as_str().map(str::to_owned))
 }
 
 fn is_held(pod: &Json) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{WRITE, set_status, text};
+use super::{WRITE, pods, set_status, text};
 use crate::client::{Client, DeleteOptions, Error, PatchType, Resource, Target};
 
 const PROVISIONER: &str = "seatrial/simulated";
@@ -43,6 +43,9 @@ pub(super) fn reconcile_claim(client: &Client, target: &Target, claim: &Json) ->
             let capacity = json!({"capacity": {"storage": size}});
             client.patch(&volumes().at(None, volume), PatchType::Merge, &json!({"spec": capacity}), &WRITE)?;
             set_status(client, target, claim, capacity)
+        }
+        Some(_) if claim["status"]["phase"] == "Bound" => {
+            pods::place_waiting(client, claim["metadata"]["namespace"].as_str())
         }
         Some(_) => Ok(()),
     }
