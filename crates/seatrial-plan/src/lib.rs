@@ -39,4 +39,4 @@ pub use releases::PlannedRelease;
 pub use rules::{RULES, Rule};
 pub use secrets::{HIDDEN, is_free_of_secret_values, is_secret, is_secret_kind, without_secret_values};
 pub use update::{Rendering, Update};
-pub use workload::names_workload;
+pub use workload::{holding_field, names_workload};

@@ -54,7 +54,7 @@ pub(crate) fn held_by(change: &Change<'_>) -> Option<&'static str> {
 }
 
 /// The field of a workload's spec that keeps a new template from replacing any of this many pods.
-pub(crate) fn holding_field(spec: &Value, pods: i64) -> Option<&'static str> {
+pub fn holding_field(spec: &Value, pods: i64) -> Option<&'static str> {
     if spec["paused"].is_true() {
         Some("spec.paused")
     } else if spec["updateStrategy"]["type"].text() == "OnDelete" {

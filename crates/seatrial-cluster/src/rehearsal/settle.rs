@@ -64,7 +64,7 @@ fn is_rolling(object: &Value) -> bool {
     let is_workload =
         object["apiVersion"].text() == "apps/v1" && matches!(object["kind"].text(), "StatefulSet" | "Deployment");
     // Between two pods of a rollout all are ready, even the one that is on its way out.
-    let is_held = object.at("spec.paused").is_true() || object.at("spec.updateStrategy.type").text() == "OnDelete";
+    let is_held = seatrial_plan::holding_field(&object["spec"], count("spec.replicas")).is_some();
     let to_update = count("spec.replicas") - count("spec.updateStrategy.rollingUpdate.partition");
     let is_outdated = !is_held && count("status.updatedReplicas") < to_update;
     let is_leaving = object["kind"].text() == "Pod" && object["metadata"].has("deletionTimestamp");
