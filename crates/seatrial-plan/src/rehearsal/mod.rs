@@ -18,10 +18,11 @@ use std::collections::BTreeMap;
 
 use seatrial_model::apply::Manifest;
 use seatrial_model::observed::Run;
+use seatrial_model::{ObjectId, Value};
 
 use crate::forecast::{Forecast, unfold_dumps};
 use crate::profile::Rehearsal;
-use crate::{Plan, Update, rules};
+use crate::{Plan, Redactor, Update, rules};
 pub use script::Script;
 use study::Study;
 
@@ -37,6 +38,21 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Hides every Secret value given or seen. The server quotes them, and an operator copies them into its log, its
+    /// requests and other objects.
+    pub fn redactor(&self, update: &Update, seen: &Observations) -> Redactor {
+        if update.show_secrets {
+            return Redactor::default();
+        }
+        let files = [&update.old, &update.new, &update.state, &self.control];
+        let given = || files.into_iter().flatten().map(|manifest| &manifest.object);
+        let mut redactor = Redactor::of(given());
+        seen.fresh.iter().chain([&seen.update]).flat_map(|run| &run.secrets).for_each(|stored| redactor.know(stored));
+        let is_open = |id: ObjectId| !crate::is_secret(&id) && !id.is_crd();
+        redactor.spare(&given().filter(|object| is_open(ObjectId::of(object))).map(Value::to_json).collect::<String>());
+        redactor
+    }
+
     /// The `rehearsal` section of each profile that covers one of the resources, and then the user's own.
     fn sections<'a>(&'a self, forecast: &Forecast<'a>) -> Vec<&'a Rehearsal> {
         let covering =

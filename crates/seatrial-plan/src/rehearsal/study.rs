@@ -65,7 +65,7 @@ impl<'a> Study<'a> {
             edits: cause::edits(forecast),
             children: Vec::new(),
             doubt: doubt(forecast, seen),
-            redactor: redactor(forecast.update, seen),
+            redactor: setup.redactor(forecast.update, seen),
             is_upgrade: setup.is_upgrade,
             sections: setup.sections(forecast),
         };
@@ -187,17 +187,4 @@ fn doubt<'a>(forecast: &Forecast<'_>, seen: &'a Observations) -> Option<Doubt<'a
         .or_else(|| in_stage(update, 1, "during the update", None))
         .or_else(|| in_stage(update, 2, "after the control edit", Some(Reason::IgnoredControl)))
         .or_else(|| seen.fresh.iter().filter(|_| !is_refused).find_map(in_fresh))
-}
-
-/// An operator copies Secret values into its log, its requests and other objects.
-fn redactor(update: &crate::Update, seen: &Observations) -> Redactor {
-    if update.show_secrets {
-        return Redactor::default();
-    }
-    let given = || update.old.iter().chain(&update.new).chain(&update.state).map(|manifest| &manifest.object);
-    let mut redactor = Redactor::of(given());
-    seen.fresh.iter().chain([&seen.update]).flat_map(|run| &run.secrets).for_each(|stored| redactor.know(stored));
-    let is_open = |id: ObjectId| !crate::is_secret(&id) && !id.is_crd();
-    redactor.spare(&given().filter(|object| is_open(ObjectId::of(object))).map(Value::to_json).collect::<String>());
-    redactor
 }

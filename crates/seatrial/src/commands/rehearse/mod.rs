@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use seatrial_cluster::rehearsal::{Isolation, Worker};
-use seatrial_plan::Redactor;
-use seatrial_plan::rehearsal::{self, Script, Setup};
+use seatrial_plan::rehearsal::{self, Observations, Script, Setup};
 
 use super::Verdict;
 use crate::args::{OutputArgs, UpdateArgs, parse_duration};
@@ -72,10 +71,7 @@ impl RehearseArgs {
         let isolation = Isolation::strongest(self.allow_network)?;
         let (update_job, fresh_job) = jobs::of(&self, &update, script)?;
         let (seen, worker) = sandboxes::observe(update_job, &fresh_job, &isolation).map_err(|error| {
-            // The server quotes the objects that it refuses.
-            let given = [&update.old, &update.new, &update.state, &setup.control].into_iter().flatten();
-            let hidden = given.filter(|_| !update.show_secrets).map(|manifest| &manifest.object);
-            anyhow!(Redactor::of(hidden).message(&format!("{error:#}")))
+            anyhow!(setup.redactor(&update, &Observations::default()).message(&format!("{error:#}")))
         })?;
         let kept = self.keep.then_some(worker);
 
