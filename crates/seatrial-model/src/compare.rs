@@ -161,8 +161,15 @@ pub fn by_keys(path: &Path, object: &Value, schema: &Schema) -> Path {
 pub fn declarable(stored: &Value) -> Value {
     let mut object = stored.clone();
     object.remove("status");
-    for name in ["uid", "resourceVersion", "creationTimestamp", "generation", "managedFields", "selfLink"] {
-        object.entry("metadata").remove(name);
+    if let Some(metadata) = object.get_mut("metadata") {
+        metadata.remove_all(&[
+            "uid",
+            "resourceVersion",
+            "creationTimestamp",
+            "generation",
+            "managedFields",
+            "selfLink",
+        ]);
     }
     object
 }
@@ -197,7 +204,7 @@ pub fn comparable(stored: &Value) -> Value {
 fn strip(metadata: &mut Value, section: &str, names: &[&str]) {
     if metadata[section].entries().all(|(name, _)| names.contains(&name.as_str())) {
         metadata.remove(section);
-    } else {
-        names.iter().for_each(|name| drop(metadata.entry(section).remove(name)));
+    } else if metadata[section].has_any(names) {
+        metadata.entry(section).remove_all(names);
     }
 }

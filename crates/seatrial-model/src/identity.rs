@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use crate::value::text::order;
+use crate::value::text::{order_of_likely_equal, split_at_byte};
 use crate::{Catalog, Text, Value};
 
 /// An object's identity, which does not depend on the API version that it is written in.
@@ -46,9 +46,10 @@ impl ObjectId {
 
 impl Ord for ObjectId {
     fn cmp(&self, other: &ObjectId) -> Ordering {
-        (order(&self.group, &other.group).then_with(|| order(&self.kind, &other.kind)))
-            .then_with(|| order(&self.namespace, &other.namespace))
-            .then_with(|| order(&self.name, &other.name))
+        order_of_likely_equal(&self.group, &other.group)
+            .then_with(|| order_of_likely_equal(&self.kind, &other.kind))
+            .then_with(|| order_of_likely_equal(&self.namespace, &other.namespace))
+            .then_with(|| self.name.cmp(&other.name))
     }
 }
 
@@ -70,5 +71,5 @@ impl fmt::Display for ObjectId {
 
 /// `apps/v1` as group and version; the core group is empty.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once(['/']).unwrap_or(("", api_version))
+    split_at_byte(api_version, b'/').unwrap_or(("", api_version))
 }

@@ -7,75 +7,100 @@ use super::Known;
 use super::formats::image;
 use super::kinds::{autoscaling_versions, machine, service};
 use super::pod::resources;
-use super::rewrite::{assign, each_mut, rewrite};
+use super::rewrite::{Edit, assign, each_mut, rewrite};
 use crate::{Kind, Quantity, Value, object};
 
 pub(super) fn apply(object: &mut Value, kind: &Kind, minor: u32) {
-    rewrite(object, &kind.schema, &mut |of, value| {
-        let facts = Known::of(of).facts;
-        if let Value::Map(map) = value {
-            map.fill(&facts.defaults);
-        }
-        facts.rounded.iter().for_each(|field| round_up(value, field));
-        derive(&of.name, value, minor);
+    rewrite(object, &kind.schema, &|of| {
+        let &Known { facts, derive, .. } = Known::of(of);
+        let has_any = !facts.defaults.is_empty() || !facts.rounded.is_empty() || derive.is_some();
+        has_any.then_some(move |value: &mut Value| {
+            if let Value::Map(map) = value {
+                map.fill(&facts.defaults);
+            }
+            facts.rounded.iter().for_each(|field| round_up(value, field));
+            derive.inspect(|derive| derive(value, minor));
+        })
     });
 }
 
-fn derive(type_name: &str, value: &mut Value, minor: u32) {
-    match type_name {
-        "core.v1.Container" | "core.v1.EphemeralContainer" => pull_policy(value, "image", "imagePullPolicy"),
-        "core.v1.PodSpec" => service_account_alias(value),
-        "core.v1.Pod" => pod(value.entry("spec"), minor),
-        "core.v1.Volume" if value.entries().all(|(field, _)| field == "name") => value.set("emptyDir", object! {}),
-        "core.v1.ServiceSpec" => service_spec(value),
-        "core.v1.ServicePort" if value["targetPort"].is_zero() => value.set("targetPort", value["port"].clone()),
-        "core.v1.NodeSpec" => machine::settle_pod_ranges(value),
-        "core.v1.Taint" => whole_seconds(value, &["timeAdded"]),
-        "core.v1.Event" => whole_seconds(value, &["firstTimestamp", "lastTimestamp"]),
-        "events.v1.Event" => whole_seconds(value, &["deprecatedFirstTimestamp", "deprecatedLastTimestamp"]),
-        "core.v1.Secret" => string_data(value),
-        "core.v1.Namespace" if value["metadata"].has("name") => {
-            let name = value["metadata"]["name"].clone();
-            assign(value.entry("metadata").entry("labels"), "kubernetes.io/metadata.name", name);
-        }
-        "core.v1.PersistentVolume" => {
-            value.entry("spec").set_default("persistentVolumeReclaimPolicy", "Retain");
-            value.entry("spec").set_default("volumeMode", "Filesystem");
-        }
-        "core.v1.LimitRangeItem" if value["type"].text() == "Container" => {
-            for (from, to) in [("max", "default"), ("default", "defaultRequest"), ("min", "defaultRequest")] {
-                fill_from(value, to, &value[from].clone());
+/// The code that fills in a type, after the defaults of the field tables.
+pub(super) fn edit_for(type_name: &str) -> Option<Edit> {
+    Some(match type_name {
+        "core.v1.Container" | "core.v1.EphemeralContainer" => |container, _| pull_policy(container),
+        "core.v1.PodSpec" => |spec, _| service_account_alias(spec),
+        "core.v1.Pod" => |value, minor| pod(value.entry("spec"), minor),
+        "core.v1.Volume" => |volume, _| {
+            if volume.entries().all(|(field, _)| field == "name") {
+                volume.set("emptyDir", object! {});
             }
-        }
-        "core.v1.ReplicationController" => {
-            let labels = value.at("spec.template.metadata.labels").clone();
-            inherit(value.entry("spec"), "selector", &labels);
-            inherit(value.entry("metadata"), "labels", &labels);
-        }
-        "apps.v1.DeploymentStrategy" => rolling_update(value, "25%".into(), "25%".into()),
-        "apps.v1.DaemonSetUpdateStrategy" => rolling_update(value, 0.into(), 1.into()),
-        "apps.v1.StatefulSetSpec" => stateful_set(value),
-        "batch.v1.Job" => job(value),
-        "batch.v1.PodFailurePolicyRule" if minor >= 34 => condition_status(value),
+        },
+        "core.v1.ServiceSpec" => |spec, _| service_spec(spec),
+        "core.v1.ServicePort" => |port, _| {
+            if port["targetPort"].is_zero() {
+                port.set("targetPort", port["port"].clone());
+            }
+        },
+        "core.v1.NodeSpec" => |spec, _| machine::settle_pod_ranges(spec),
+        "core.v1.Taint" => |taint, _| whole_seconds(taint, &["timeAdded"]),
+        "core.v1.Event" => |event, _| whole_seconds(event, &["firstTimestamp", "lastTimestamp"]),
+        "events.v1.Event" => |event, _| whole_seconds(event, &["deprecatedFirstTimestamp", "deprecatedLastTimestamp"]),
+        "core.v1.Secret" => |secret, _| string_data(secret),
+        "core.v1.Namespace" => |namespace, _| {
+            if let Some(name) = namespace["metadata"].get("name").cloned() {
+                assign(namespace.entry("metadata").entry("labels"), "kubernetes.io/metadata.name", name);
+            }
+        },
+        "core.v1.PersistentVolume" => |volume, _| {
+            volume.entry("spec").set_default("persistentVolumeReclaimPolicy", "Retain");
+            volume.entry("spec").set_default("volumeMode", "Filesystem");
+        },
+        "core.v1.LimitRangeItem" => |item, _| {
+            if item["type"].text() == "Container" {
+                for (from, to) in [("max", "default"), ("default", "defaultRequest"), ("min", "defaultRequest")] {
+                    fill_from(item, to, &item[from].clone());
+                }
+            }
+        },
+        "core.v1.ReplicationController" => |controller, _| {
+            let labels = controller.at("spec.template.metadata.labels").clone();
+            inherit(controller.entry("spec"), "selector", &labels);
+            inherit(controller.entry("metadata"), "labels", &labels);
+        },
+        "apps.v1.DeploymentStrategy" => |strategy, _| rolling_update(strategy, "25%".into(), "25%".into()),
+        "apps.v1.DaemonSetUpdateStrategy" => |strategy, _| rolling_update(strategy, 0.into(), 1.into()),
+        "apps.v1.StatefulSetSpec" => |spec, _| stateful_set(spec),
+        "batch.v1.Job" => |value, _| job(value),
+        "batch.v1.PodFailurePolicyRule" => |rule, minor| {
+            if minor >= 34 {
+                condition_status(rule);
+            }
+        },
         "autoscaling.v1.HorizontalPodAutoscaler" | "autoscaling.v2.HorizontalPodAutoscaler" => {
-            autoscaling_versions::settle(value, minor);
+            autoscaling_versions::settle
         }
-        "autoscaling.v2.HorizontalPodAutoscalerBehavior" => scaling_behavior(value),
-        "networking.v1.NetworkPolicySpec" => {
-            let types = ["Ingress"].into_iter().chain(value.has("egress").then_some("Egress"));
-            value.set_default("policyTypes", types.map(Value::from).collect::<Value>());
-        }
-        "rbac.v1.RoleRef" if value["apiGroup"].is_zero() => value.set("apiGroup", "rbac.authorization.k8s.io"),
-        "rbac.v1.Subject" if matches!(value["kind"].text(), "User" | "Group") => {
-            value.set_default("apiGroup", "rbac.authorization.k8s.io");
-        }
-        "resource.v1.ExactDeviceRequest" | "resource.v1.DeviceSubRequest"
-            if value["allocationMode"].text() == "ExactCount" =>
-        {
-            value.set_default("count", 1);
-        }
-        _ => {}
-    }
+        "autoscaling.v2.HorizontalPodAutoscalerBehavior" => |behavior, _| scaling_behavior(behavior),
+        "networking.v1.NetworkPolicySpec" => |spec, _| {
+            let types = ["Ingress"].into_iter().chain(spec.has("egress").then_some("Egress"));
+            spec.set_default("policyTypes", types.map(Value::from).collect::<Value>());
+        },
+        "rbac.v1.RoleRef" => |role, _| {
+            if role["apiGroup"].is_zero() {
+                role.set("apiGroup", "rbac.authorization.k8s.io");
+            }
+        },
+        "rbac.v1.Subject" => |subject, _| {
+            if matches!(subject["kind"].text(), "User" | "Group") {
+                subject.set_default("apiGroup", "rbac.authorization.k8s.io");
+            }
+        },
+        "resource.v1.ExactDeviceRequest" | "resource.v1.DeviceSubRequest" => |request, _| {
+            if request["allocationMode"].text() == "ExactCount" {
+                request.set_default("count", 1);
+            }
+        },
+        _ => return None,
+    })
 }
 
 fn round_up(value: &mut Value, field: &str) {
@@ -110,9 +135,10 @@ fn inherit(value: &mut Value, field: &str, source: &Value) {
     }
 }
 
-fn pull_policy(value: &mut Value, reference: &str, policy: &str) {
-    if !value.has(policy) {
-        value.set(policy, if image::follows_latest(value[reference].text()) { "Always" } else { "IfNotPresent" });
+fn pull_policy(container: &mut Value) {
+    if !container.has("imagePullPolicy") {
+        let policy = if image::follows_latest(container["image"].text()) { "Always" } else { "IfNotPresent" };
+        container.set("imagePullPolicy", policy);
     }
 }
 

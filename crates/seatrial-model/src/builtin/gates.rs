@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use super::Known;
 use super::node::Write;
-use super::rewrite::{assign, each_mut, rewrite};
-use crate::Value;
-use crate::schema::ObjectSchema;
+use super::rewrite::{Edit, assign, each_mut, rewritten};
+use crate::{Schema, Value};
 
 /// Fields of a spec that these minors drop from the kind itself, and keep where another kind holds that spec.
 const BY_KIND: &[(&str, &str, Range<u32>)] = &[
@@ -25,43 +24,54 @@ pub(super) fn drop_disabled(object: &mut Value, write: &Write<'_>) {
             object.entry("spec").remove(field);
         }
     }
-    let mut gated = object.clone();
-    rewrite(&mut gated, schema, &mut |of, value| drop_from(of, value, minor));
     // A stored object that holds a gated field shows that this cluster has opened gates.
-    let uses_gates = |stored: &Value| {
-        let mut rest = stored.clone();
-        rewrite(&mut rest, schema, &mut |of, value| drop_from(of, value, minor));
-        rest != *stored
-    };
-    if gated != *object && !write.stored.is_some_and(uses_gates) {
+    if let Some(gated) = without_gated(object, schema, minor)
+        && write.stored.is_none_or(|stored| without_gated(stored, schema, minor).is_none())
+    {
         *object = gated;
     }
 }
 
-fn drop_from(of: &ObjectSchema, value: &mut Value, minor: u32) {
-    for (field, _) in Known::of(of).facts.gated.iter().filter(|(_, since)| minor < *since) {
-        value.remove(field);
-    }
-    match of.name.as_str() {
-        "core.v1.SecurityContext" if minor < 33 && !value["procMount"].is_zero() => {
-            assign(value, "procMount", "Default".into())
-        }
-        "core.v1.Container" if value["lifecycle"].has("stopSignal") && value["lifecycle"].entries().count() == 1 => {
-            value.remove("lifecycle");
-        }
-        "resource.v1.Device" => {
-            for (name, _) in value["capacity"].clone().entries().filter(|(_, amount)| amount.has("requestPolicy")) {
-                value.entry("capacity").entry(name).remove("requestPolicy");
+/// `None` if the object holds nothing that is gated.
+fn without_gated(object: &Value, schema: &Schema, minor: u32) -> Option<Value> {
+    let rest = rewritten(object, schema, &|of| {
+        let &Known { facts, gate, .. } = Known::of(of);
+        (!facts.gated.is_empty() || gate.is_some()).then_some(move |value: &mut Value| {
+            for (field, _) in facts.gated.iter().filter(|(_, since)| minor < *since) {
+                value.remove(field);
             }
-        }
-        "core.v1.PodSpec" => {
-            drop_image_volumes(value);
+            gate.inspect(|gate| gate(value, minor));
+        })
+    });
+    rest.filter(|rest| rest != object)
+}
+
+/// The code that drops from a type what the field tables cannot describe.
+pub(super) fn edit_for(type_name: &str) -> Option<Edit> {
+    Some(match type_name {
+        "core.v1.SecurityContext" => |context, minor| {
+            if minor < 33 && !context["procMount"].is_zero() {
+                assign(context, "procMount", "Default".into());
+            }
+        },
+        "core.v1.Container" => |container, _| {
+            if container["lifecycle"].has("stopSignal") && container["lifecycle"].entries().count() == 1 {
+                container.remove("lifecycle");
+            }
+        },
+        "resource.v1.Device" => |device, _| {
+            for (name, _) in device["capacity"].clone().entries().filter(|(_, amount)| amount.has("requestPolicy")) {
+                device.entry("capacity").entry(name).remove("requestPolicy");
+            }
+        },
+        "core.v1.PodSpec" => |spec, minor| {
+            drop_image_volumes(spec);
             if minor >= 34 {
-                drop_restart_policies(value);
+                drop_restart_policies(spec);
             }
-        }
-        _ => {}
-    }
+        },
+        _ => return None,
+    })
 }
 
 /// An image volume goes whole, with its mounts.

@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::fields::{Constraint, Facts, facts};
 use super::kinds::Check;
-use super::{kinds, pod};
+use super::rewrite::Edit;
+use super::{defaults, gates, kinds, pod};
 use crate::schema::{Field, ObjectSchema};
 
 #[derive(Clone)]
@@ -13,6 +14,8 @@ pub(crate) struct Known {
     /// One for each field of the schema, in its order.
     pub(super) fields: Vec<KnownField>,
     pub(super) required: Vec<&'static str>,
+    pub(super) derive: Option<Edit>,
+    pub(super) gate: Option<Edit>,
     pub(super) check: Option<Check>,
 }
 
@@ -42,6 +45,8 @@ impl Known {
                 facts,
                 fields: schema.fields.iter().map(of_field).collect(),
                 required: required.map(|row| row.0).collect(),
+                derive: defaults::edit_for(&schema.name),
+                gate: gates::edit_for(&schema.name),
                 check: pod::check_for(&schema.name).or_else(|| kinds::check_for(&schema.name)),
             }
         })

@@ -1,39 +1,56 @@
 //! Edits that apply to every value of a type, wherever it is in an object.
 
-use crate::schema::ObjectSchema;
-use crate::{Schema, Value};
+use std::borrow::Cow;
 
-/// Calls `edit` on each struct, parents first, with its type. What no edit touches stays shared.
-pub(super) fn rewrite(object: &mut Value, schema: &Schema, edit: &mut impl FnMut(&ObjectSchema, &mut Value)) {
-    match (schema, &*object) {
-        (Schema::Object(of), Value::Map(_)) if !of.name.is_empty() => {
-            edit(of, object);
-            let (Value::Map(map), mut position) = (object, of.positions()) else { return };
-            map.replace_each(|name, value| match value {
-                Value::Map(_) | Value::List(_) => rewritten(value, &of.fields[position(name)?].schema, edit),
-                _ => None,
-            });
-        }
-        (Schema::List(list), Value::List(items)) if matches!(list.items, Schema::Object(_)) => {
-            for index in 0..items.len() {
-                if let Some(item) = rewritten(&object.items()[index], &list.items, edit) {
-                    object.items_mut()[index] = item;
-                }
-            }
-        }
-        _ => {}
+use crate::schema::ObjectSchema;
+use crate::{Map, Schema, Value};
+
+/// What is done to each struct of one type, given the minor.
+pub(super) type Edit = fn(&mut Value, u32);
+
+/// Edits each struct whose type `edit_for` has an edit for, parents first. What no edit touches stays shared.
+pub(super) fn rewrite<'s, E: FnOnce(&mut Value)>(
+    object: &mut Value,
+    schema: &'s Schema,
+    edit_for: &impl Fn(&'s ObjectSchema) -> Option<E>,
+) {
+    if let Some(edited) = rewritten(object, schema, edit_for) {
+        *object = edited;
     }
 }
 
-fn rewritten(value: &Value, schema: &Schema, edit: &mut impl FnMut(&ObjectSchema, &mut Value)) -> Option<Value> {
-    let mut copy = value.clone();
-    rewrite(&mut copy, schema, edit);
-    let untouched = match (value, &copy) {
-        (Value::Map(before), Value::Map(after)) => before.is_same(after),
-        (Value::List(before), Value::List(after)) => std::sync::Arc::ptr_eq(before, after),
-        _ => true,
-    };
-    (!untouched).then_some(copy)
+/// As [`rewrite`]; `None` if no edit touches anything.
+pub(super) fn rewritten<'s, E: FnOnce(&mut Value)>(
+    value: &Value,
+    schema: &'s Schema,
+    edit_for: &impl Fn(&'s ObjectSchema) -> Option<E>,
+) -> Option<Value> {
+    match (schema, value) {
+        (Schema::Object(of), Value::Map(original)) if !of.name.is_empty() => {
+            let (mut map, mut position) = (Cow::Borrowed(original), of.positions());
+            if let Some(edit) = edit_for(of) {
+                let mut copy = value.clone();
+                edit(&mut copy);
+                let Value::Map(edited) = copy else { return Some(copy) };
+                map = Cow::Owned(edited);
+            }
+            Map::replace_each(&mut map, |name, child| match child {
+                Value::Map(_) | Value::List(_) => rewritten(child, &of.fields[position(name)?].schema, edit_for),
+                _ => None,
+            });
+            (!map.is_same(original)).then(|| map.into_owned().into())
+        }
+        (Schema::List(list), Value::List(items)) if matches!(list.items, Schema::Object(_)) => {
+            let mut changed = None;
+            for (index, item) in items.iter().enumerate() {
+                if let Some(item) = rewritten(item, &list.items, edit_for) {
+                    changed.get_or_insert_with(|| value.clone()).items_mut()[index] = item;
+                }
+            }
+            changed
+        }
+        _ => None,
+    }
 }
 
 /// Sets a field, or removes it for a value that the server would omit. It copies nothing if the field is so already.

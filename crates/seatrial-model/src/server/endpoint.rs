@@ -134,10 +134,9 @@ impl<'a> Endpoint<'a> {
         if let Some(stored) = stored {
             check_preconditions(&object["metadata"], &stored["metadata"], &mut problems, &mut unchecked);
         }
-        let (sent, kept_metadata) = (&object["metadata"], &kept["metadata"]);
-        let differing: Vec<_> =
-            SERVER_SET.into_iter().filter(|name| sent.get(name) != kept_metadata.get(name)).collect();
-        differing.into_iter().for_each(|name| carry_over(object.entry("metadata"), kept_metadata, name));
+        if [&object, kept].iter().any(|it| it["metadata"].has_any(&SERVER_SET)) {
+            SERVER_SET.iter().for_each(|name| carry_over(object.entry("metadata"), &kept["metadata"], name));
+        }
         drop_repeated_owners(&mut object);
         if self.has_status() {
             carry_over(&mut object, kept, "status");

@@ -1,9 +1,10 @@
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::text::{order, same};
+use super::text::{order, order_of_likely_equal, same};
 use super::{Text, Value};
 
 type Entry = (Text, Value);
@@ -126,12 +127,14 @@ impl Map {
     }
 
     /// Replaces each value for which `replacement` gives one, and copies nothing if it gives none.
-    pub(crate) fn replace_each(&mut self, mut replacement: impl FnMut(&Text, &Value) -> Option<Value>) {
-        for index in 0..self.len() {
-            let (key, value) = &self.entries()[index];
-            if let Some(value) = replacement(key, value) {
-                self.entries_mut()[index].1 = value;
-            }
+    #[inline]
+    pub(crate) fn replace_each(map: &mut Cow<'_, Map>, mut replacement: impl FnMut(&Text, &Value) -> Option<Value>) {
+        let mut next = 0;
+        while let Some((index, value)) = (map.entries().iter().enumerate().skip(next))
+            .find_map(|(index, (key, value))| Some((index, replacement(key, value)?)))
+        {
+            map.to_mut().entries_mut()[index].1 = value;
+            next = index + 1;
         }
     }
 
@@ -150,7 +153,7 @@ impl Map {
         let (mut left, mut right) = (self.entries(), other.entries());
         std::iter::from_fn(move || {
             let first = match (left.first(), right.first()) {
-                (Some(a), Some(b)) => order(&a.0, &b.0),
+                (Some(a), Some(b)) => order_of_likely_equal(&a.0, &b.0),
                 (Some(_), None) => Ordering::Less,
                 (None, _) => Ordering::Greater,
             };
@@ -196,7 +199,7 @@ impl Default for Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
         let mut pairs = self.entries().iter().zip(other.entries());
-        self.is_same(other) || self.len() == other.len() && pairs.all(|(a, b)| same(&a.0, &b.0) && a.1 == b.1)
+        self.is_same(other) || self.len() == other.len() && pairs.all(|(a, b)| a.0 == b.0 && a.1 == b.1)
     }
 }
 

@@ -26,7 +26,7 @@ impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Str(left), Value::Str(right)) => text::same(left, right),
+            (Value::Str(left), Value::Str(right)) => left == right,
             (Value::Map(left), Value::Map(right)) => left == right,
             (Value::List(left), Value::List(right)) => Arc::ptr_eq(left, right) || left == right,
             (Value::Int(left), Value::Int(right)) => left == right,
@@ -116,6 +116,12 @@ impl Value {
         !self[key].is_null()
     }
 
+    /// Whether a map has one of these keys, even with a null.
+    #[inline]
+    pub(crate) fn has_any(&self, keys: &[&str]) -> bool {
+        self.entries().any(|(key, _)| keys.contains(&key.as_str()))
+    }
+
     /// Follows keys joined by dots: `object.at("spec.template.spec")`.
     pub fn at(&self, dotted: &str) -> &Value {
         crate::path::dotted_fields(dotted).try_fold(self, Value::get).unwrap_or(&NULL)
@@ -157,6 +163,13 @@ impl Value {
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
         if let Value::Map(map) = self { map.remove(key) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn remove_all(&mut self, keys: &[&str]) {
+        if self.has_any(keys) {
+            keys.iter().for_each(|key| drop(self.remove(key)));
+        }
     }
 
     /// The name of the JSON type, with its article, for messages.

@@ -26,3 +26,16 @@ pub(crate) fn order(left: &str, right: &str) -> Ordering {
     let in_full = || if same(left, right) { Ordering::Equal } else { left.cmp(right) };
     left.as_bytes().first().cmp(&right.as_bytes().first()).then_with(in_full)
 }
+
+/// Two short `Text`s are told equal in a few instructions, without a look at their lengths.
+#[inline(always)]
+pub(crate) fn order_of_likely_equal(left: &Text, right: &Text) -> Ordering {
+    if left == right { Ordering::Equal } else { order(left, right) }
+}
+
+/// `split_once` for an ASCII byte. On texts as short as names, a plain scan is done before that has set up its search.
+#[inline]
+pub(crate) fn split_at_byte(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((text.get(..at)?, text.get(at + 1..)?))
+}

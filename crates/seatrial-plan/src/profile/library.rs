@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use seatrial_model::Value;
 
 use super::format::{Profile, Resource};
-use super::operator::{containers, is_image};
+use super::operator::{containers, image_name, name_ends_with};
 use super::version::Version;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
@@ -84,8 +84,8 @@ impl Profiles {
 
     /// The profiles whose operator this workload runs.
     pub(super) fn run_by<'a>(&'a self, workload: &Value) -> Vec<&'a Profile> {
-        let containers = containers(workload);
-        let runs = |ending: &&str| containers.iter().any(|container| is_image(container, ending));
+        let names: Vec<&str> = containers(workload).iter().map(image_name).collect();
+        let runs = |ending: &&str| names.iter().any(|name| name_ends_with(name, ending));
         let candidates = self.chosen(|built_in| built_in.images.iter().any(runs));
         candidates.filter(|profile| profile.installed_by(workload).is_some()).collect()
     }

@@ -27,8 +27,16 @@ pub(super) fn split_image(image: &str) -> (&str, &str) {
     undigested.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((undigested, ""))
 }
 
+pub(super) fn image_name(container: &Value) -> &str {
+    split_image(container["image"].text()).0
+}
+
 pub(super) fn is_image(container: &Value, ending: &str) -> bool {
-    let (name, _) = split_image(container["image"].text());
+    name_ends_with(image_name(container), ending)
+}
+
+/// Whether `ending` is the whole of an image's name, or all of it after some slash.
+pub(super) fn name_ends_with(name: &str, ending: &str) -> bool {
     name.strip_suffix(ending).is_some_and(|registry| registry.is_empty() || registry.ends_with('/'))
 }
 

@@ -1,12 +1,16 @@
 //! Names of objects, labels, ports and resources.
 
+use crate::value::text::split_at_byte;
+
 /// Whether a text is not empty, and holds only ASCII letters, digits and `others`.
+#[inline]
 pub fn is_made_of(text: &str, others: &str) -> bool {
     !text.is_empty()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.bytes().any(|other| other == byte))
 }
 
 /// As [`is_made_of`], with a letter or digit at each end.
+#[inline]
 fn is_word(text: &str, inner: &str) -> bool {
     let is_end = |c: char| c.is_ascii_alphanumeric();
     is_made_of(text, inner) && text.starts_with(is_end) && text.ends_with(is_end)
@@ -21,13 +25,13 @@ pub fn is_dns_label(text: &str) -> bool {
 }
 
 pub fn is_dns_name(text: &str) -> bool {
-    let is_end = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-    let is_part = |part: &[u8]| {
-        part.first().is_some_and(is_end)
-            && part.last().is_some_and(is_end)
-            && part.iter().all(|byte| is_end(byte) || *byte == b'-')
-    };
-    text.len() <= 253 && text.as_bytes().split(|byte| *byte == b'.').all(is_part)
+    let last = text.bytes().try_fold(b'.', |previous, byte| match (previous, byte) {
+        (_, b'a'..=b'z' | b'0'..=b'9') => Some(byte),
+        (b'.', _) | (b'-', b'.') => None,
+        (_, b'-' | b'.') => Some(byte),
+        _ => None,
+    });
+    text.len() <= 253 && last.is_some_and(|last| last.is_ascii_alphanumeric())
 }
 
 pub fn is_service_name(text: &str) -> bool {
@@ -48,7 +52,7 @@ pub fn is_label_value(text: &str) -> bool {
 }
 
 pub fn is_label_key(text: &str) -> bool {
-    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    let (prefix, name) = split_at_byte(text, b'/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
 }
 

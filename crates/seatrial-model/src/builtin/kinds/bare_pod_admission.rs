@@ -138,10 +138,8 @@ fn check_bounds(at: &Node<'_>, amount: &dyn Fn(&str, &str) -> Option<Quantity>, 
 /// Turns `matchLabelKeys` and `mismatchLabelKeys` into expressions on the Pod's own label values.
 fn merge_label_keys(pod: &mut Value, write: &Write<'_>) {
     let labels = pod["metadata"]["labels"].clone();
-    rewrite(pod, &write.kind.schema, &mut |of, term| {
-        let merges = of.name == "core.v1.PodAffinityTerm"
-            || (of.name == "core.v1.TopologySpreadConstraint" && write.minor() >= 34);
-        if !merges || !term.has("labelSelector") {
+    let merge = |term: &mut Value| {
+        if !term.has("labelSelector") {
             return;
         }
         for (field, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
@@ -151,5 +149,10 @@ fn merge_label_keys(pod: &mut Value, write: &Write<'_>) {
                 append(term.entry("labelSelector"), "matchExpressions", expression);
             }
         }
+    };
+    rewrite(pod, &write.kind.schema, &|of| {
+        let merges = of.name == "core.v1.PodAffinityTerm"
+            || (of.name == "core.v1.TopologySpreadConstraint" && write.minor() >= 34);
+        merges.then_some(merge)
     });
 }

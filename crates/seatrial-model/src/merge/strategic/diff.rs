@@ -43,7 +43,7 @@ impl Pass {
             }
             let (here, field) = (at.field(name), schema.field(name));
             let retain_inside = field.is_some_and(|field| field.retains_keys);
-            match (old, new, type_of(schema, name)) {
+            match (old, new, field.map(|field| &field.schema).or_else(|| type_of(schema, name))) {
                 (Some(Value::List(_)), Value::List(_), Some(Schema::List(_))) if is_open_map(schema) => {
                     return Err(Problem::new(
                         Cause::BadPatch,
