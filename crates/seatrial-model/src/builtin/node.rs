@@ -82,7 +82,12 @@ impl<'a> Node<'a> {
     }
 
     pub fn key<'b>(&'b self, name: &'b str) -> Node<'b> {
-        self.child(&self.value[name], Place::Key(name))
+        self.member(name, &self.value[name])
+    }
+
+    /// An entry of this map that has been found already.
+    pub fn member<'b>(&'b self, name: &'b str, value: &'b Value) -> Node<'b> {
+        self.child(value, Place::Key(name))
     }
 
     /// The entries of the list at `dotted`, which may be empty for this very list.
@@ -93,7 +98,7 @@ impl<'a> Node<'a> {
 
     /// The entries of this map.
     pub fn members<'b>(&'b self) -> impl Iterator<Item = (&'b str, Node<'b>)> {
-        self.value.entries().map(move |(name, value)| (name.as_str(), self.child(value, Place::Key(name))))
+        self.value.entries().map(move |(name, value)| (name.as_str(), self.member(name, value)))
     }
 
     /// The same place, holding another value.

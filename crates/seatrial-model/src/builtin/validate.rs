@@ -18,7 +18,8 @@ pub(super) fn walk(node: &Node<'_>, schema: &Schema, write: &Write<'_>) {
                 missing.required();
             }
             known.facts.choices.iter().for_each(|(fields, count)| node.choice(fields, count));
-            for (name, member) in node.members().filter(|(_, member)| !member.is_null()) {
+            for (name, value) in node.entries().filter(|(_, value)| !value.is_null()) {
+                let member = node.member(name, value);
                 let Some(index) = position(name) else { continue };
                 let (field, rules) = (&object.fields[index], &known.fields[index]);
                 rules.constraints.iter().for_each(|constraint| check(&member, constraint, &field.schema, write));

@@ -170,6 +170,7 @@ impl Catalog {
         let schema = Schema::Object(Arc::new(ObjectSchema {
             name: name.into(),
             always_written: (0..fields.len()).filter(|index| fields[*index].is_always_written()).collect(),
+            name_lengths: fields.iter().map(|field| field.name.len()).collect(),
             fields,
             atomic,
             ..ObjectSchema::default()

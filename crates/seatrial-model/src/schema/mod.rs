@@ -72,6 +72,8 @@ pub struct ObjectSchema {
     pub atomic: bool,
     /// The positions of the fields that a built-in type writes even when they are zero.
     pub(crate) always_written: Vec<usize>,
+    /// The length of each name in `fields` of a built-in type, which is quicker to scan than the names.
+    pub(crate) name_lengths: Vec<usize>,
     pub(crate) known: OnceLock<crate::builtin::Known>,
 }
 
@@ -100,11 +102,13 @@ impl ObjectSchema {
         self.fields.iter().find(|field| same(&field.name, name))
     }
 
-    /// Finds the fields of names that come in order, as a map's keys do, in one pass.
-    pub(crate) fn positions(&self) -> impl FnMut(&str) -> Option<usize> {
+    /// Finds a built-in type's fields for names that come in order, as a map's keys do, in one pass.
+    pub(crate) fn positions(&self) -> impl FnMut(&Text) -> Option<usize> {
         let mut next = 0;
+        #[inline(always)]
         move |name| {
-            next += self.fields[next..].iter().position(|field| same(&field.name, name))? + 1;
+            let (length, mut rest) = (name.len(), self.name_lengths[next..].iter().zip(&self.fields[next..]));
+            next += rest.position(|(own, field)| *own == length && field.name == *name)? + 1;
             Some(next - 1)
         }
     }

@@ -3,12 +3,15 @@
 //! Values carry no positions. [`locate`] finds one when a finding needs it, by reading that document again.
 
 mod locate;
+mod revision;
 mod scalar;
 mod tree;
+mod versions;
 
 use std::ops::Range;
 
 pub use locate::{Outline, locate};
+pub use versions::parse_versions;
 
 use crate::Value;
 
@@ -50,7 +53,7 @@ pub fn documents(text: &str) -> Vec<Range<usize>> {
 }
 
 fn json_stream(text: &str) -> Option<Vec<Range<usize>>> {
-    if !text.trim_start().starts_with('{') {
+    if !may_be_json(text) {
         return None;
     }
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
@@ -86,14 +89,21 @@ pub enum MisreadAs {
     Renamed(crate::Text),
 }
 
-/// Reads one document, and notes the keys that do not come out as written.
-pub fn parse_noting(text: &str) -> Result<(Value, Vec<Misread>), SyntaxError> {
-    if text.trim_start().starts_with('{')
+/// A document's value, with the keys that do not come out as written.
+pub type Reading = Result<(Value, Vec<Misread>), SyntaxError>;
+
+/// As [`parse`], and notes the misread keys.
+pub fn parse_noting(text: &str) -> Reading {
+    if may_be_json(text)
         && let Ok(value) = Value::from_json(text)
     {
         return Ok((value, Vec::new()));
     }
-    tree::build(text)
+    tree::build(text, &mut None)
+}
+
+fn may_be_json(text: &str) -> bool {
+    text.trim_start().starts_with('{')
 }
 
 /// The line and column of a byte offset, both counted from 1.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
 use seatrial_model::apply::{Applier, Manifest};
-use seatrial_model::yaml::{self, Misread};
+use seatrial_model::yaml::{self, Misread, Reading};
 use seatrial_model::{Path, Value};
 
 use super::SourceFile;
@@ -17,9 +17,30 @@ pub struct Parsed(pub(super) Vec<ParsedFile>);
 
 impl Parsed {
     pub fn of(files: Vec<SourceFile>, applier: Applier) -> Result<Parsed> {
-        // Collected before it is checked, so that the error is the first file's on every run.
-        let parsed: Vec<_> = files.into_par_iter().map(|file| parse(file, applier)).collect();
-        parsed.into_iter().collect::<Result<_>>().map(Parsed)
+        Parsed::of_versions(Vec::new(), files, applier).1
+    }
+
+    /// The old and the new side of an update, which are read faster together than apart.
+    pub fn of_versions(
+        old: Vec<SourceFile>,
+        new: Vec<SourceFile>,
+        applier: Applier,
+    ) -> (Result<Parsed>, Result<Parsed>) {
+        let split = |files: &[SourceFile]| files.par_iter().map(|file| yaml::documents(&file.text)).collect::<Vec<_>>();
+        let (old_ranges, new_ranges) = rayon::join(|| split(&old), || split(&new));
+        let (old_texts, new_texts) = (as_sent_all(&old, &old_ranges, applier), as_sent_all(&new, &new_ranges, applier));
+        let [old_trees, new_trees] = yaml::parse_versions(&old_texts, &new_texts);
+        rayon::join(|| Parsed::gather(old, old_ranges, old_trees), || Parsed::gather(new, new_ranges, new_trees))
+    }
+
+    /// `trees` has one entry for each range of each file.
+    fn gather(files: Vec<SourceFile>, ranges: Vec<Vec<Range<usize>>>, trees: Vec<Reading>) -> Result<Parsed> {
+        let mut trees = trees.into_iter();
+        let find = |(file, ranges): (SourceFile, Vec<_>)| {
+            let trees = trees.by_ref().take(ranges.len()).collect();
+            find_manifests(file, ranges, trees)
+        };
+        files.into_iter().zip(ranges).map(find).collect::<Result<_>>().map(Parsed)
     }
 
     /// The manifests, as yet without origins.
@@ -56,13 +77,8 @@ pub struct ParsedDocument {
     pub in_crds_folder: bool,
 }
 
-fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
-    // What Helm has rendered is as Helm sends it already.
-    let applier = if file.rendered.is_some() { Applier::Kubectl } else { applier };
-    let ranges = yaml::documents(&file.text);
-    let trees: Vec<_> =
-        ranges.par_iter().map(|range| yaml::parse_noting(&as_sent(&file.text[range.clone()], applier))).collect();
-    let may_be_manifest = |tree: &Result<(Value, _), _>| {
+fn find_manifests(file: SourceFile, ranges: Vec<Range<usize>>, trees: Vec<Reading>) -> Result<ParsedFile> {
+    let may_be_manifest = |tree: &Reading| {
         tree.as_ref().map_or_else(|_| file.text.contains("apiVersion"), |(value, _)| looks_like_manifest(value))
     };
     let is_sealed = trees.iter().flatten().any(|(value, _)| value["kind"].text().starts_with("ENC["));
@@ -102,6 +118,15 @@ fn parse(file: SourceFile, applier: Applier) -> Result<ParsedFile> {
     }
     let has_lost_documents = memchr::memmem::find(file.text.as_bytes(), b"\r---\r").is_some();
     Ok(ParsedFile { file, documents, skipped: false, has_lost_documents })
+}
+
+fn as_sent_all<'a>(files: &'a [SourceFile], ranges: &[Vec<Range<usize>>], applier: Applier) -> Vec<Cow<'a, str>> {
+    let of_file = |(file, ranges): (&'a SourceFile, &Vec<Range<usize>>)| {
+        // What Helm has rendered is as Helm sends it already.
+        let applier = if file.rendered.is_some() { Applier::Kubectl } else { applier };
+        Vec::from_iter(ranges.iter().map(|range| as_sent(&file.text[range.clone()], applier)))
+    };
+    files.iter().zip(ranges).flat_map(of_file).collect()
 }
 
 /// A document as Helm passes it on when it is a template's whole output. Only a closing block scalar can tell.

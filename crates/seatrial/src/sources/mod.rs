@@ -19,7 +19,7 @@ use seatrial_model::Catalog;
 use seatrial_model::apply::{Manifest, Settings};
 use seatrial_plan::{Rendering, Update};
 
-use crate::input::{self, Inputs, Parsed};
+use crate::input::{self, Inputs, Parsed, SourceFile};
 
 /// One version of what is applied.
 #[derive(Clone, Default)]
@@ -119,7 +119,8 @@ impl Request {
             is_installed = Some(chart.follow_release(&self.settings, flags, self.new.chart.reuse)?);
         }
 
-        let (old, new) = program::both(|| self.parse(&self.old), || self.parse(&self.new));
+        let (old, new) = program::both(|| self.load(&self.old), || self.load(&self.new));
+        let (old, new) = Parsed::of_versions(self.excuse(old, inputs)?, new?, self.settings.applier);
         let old = self.excuse(old, inputs)?;
         let mut old = inputs.add(old);
         old.splice(..0, std::mem::take(&mut self.installed));
@@ -156,7 +157,7 @@ impl Request {
     }
 
     /// The files and kustomizations of a side.
-    fn parse(&self, side: &Side) -> Result<Parsed> {
+    fn load(&self, side: &Side) -> Result<Vec<SourceFile>> {
         let mut files = Vec::new();
         for source in &side.paths {
             let (mut kustomizations, mut charts) = (Vec::from_iter(kustomize::file_of(source)), Vec::new());
@@ -183,7 +184,7 @@ impl Request {
                 }));
             }
         }
-        Parsed::of(files, self.settings.applier)
+        Ok(files)
     }
 }
 

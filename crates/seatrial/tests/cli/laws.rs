@@ -88,38 +88,66 @@ fn a_plan_from_a_version_to_itself_has_no_changes() {
     });
 }
 
+const SYNTAX: [&str; 20] = [
+    "\n",
+    "  ",
+    "- ",
+    ": ",
+    "---",
+    "&a ",
+    "*a",
+    "<<: ",
+    "|+\n",
+    "[",
+    "{",
+    "}",
+    "\"",
+    "'",
+    "? ",
+    "!!binary ",
+    "é",
+    "\u{feff}",
+    "\r",
+    "\t",
+];
+
+fn overwrite(text: &mut String, pieces: &[&str], rng: &mut Rng) {
+    let start = text.floor_char_boundary(rng.usize(..=text.len()));
+    let end = text.floor_char_boundary(start + rng.usize(..4) * rng.usize(..9));
+    text.replace_range(start..end, rng.choice(pieces).unwrap());
+}
+
+#[test]
+fn two_versions_read_together_are_as_each_alone() {
+    const WORDS: [&str; 16] = ["", "x", "7", "0x", "e9", "no", "null", ".", "-", ":", "::", "/", "@", "=", "+", " #"];
+    let texts = files("new.yaml");
+    let documents: Vec<_> =
+        texts.iter().flat_map(|text| yaml::documents(text).into_iter().map(|range| &text[range])).collect();
+    fuzz(|rng| {
+        let mut old = rng.choice(&documents).unwrap().to_string();
+        (0..rng.usize(..3)).for_each(|_| overwrite(&mut old, &SYNTAX, rng));
+        let mut new = old.clone();
+        // The ends of lines and of flow entries, since that is where values are.
+        let ends: Vec<_> = old.match_indices(['\n', ',', '}', ']', '"', '\'']).map(|(at, _)| at).collect();
+        for end in rng.choose_multiple(ends, 2) {
+            let end = new.floor_char_boundary(end);
+            let pieces = if rng.u8(..8) == 0 { &SYNTAX[..] } else { &WORDS };
+            new.replace_range(
+                new.floor_char_boundary(end.saturating_sub(rng.usize(..3)))..end,
+                rng.choice(pieces).unwrap(),
+            );
+        }
+        let alone = [[yaml::parse_noting(&old)], [yaml::parse_noting(&new)]];
+        assert_eq!(yaml::parse_versions(&[old.into()], &[new.into()]), alone);
+    });
+}
+
 #[test]
 fn no_text_makes_the_reader_panic() {
-    const PIECES: [&str; 20] = [
-        "\n",
-        "  ",
-        "- ",
-        ": ",
-        "---",
-        "&a ",
-        "*a",
-        "<<: ",
-        "|+\n",
-        "[",
-        "{",
-        "}",
-        "\"",
-        "'",
-        "? ",
-        "!!binary ",
-        "é",
-        "\u{feff}",
-        "\r",
-        "\t",
-    ];
     let texts = files("new.yaml");
     fuzz(|rng| {
         let mut text = rng.choice(&texts).unwrap().clone();
-        for _ in 0..rng.usize(1..6) {
-            let start = text.floor_char_boundary(rng.usize(..=text.len()));
-            let end = text.floor_char_boundary(start + rng.usize(..4) * rng.usize(..9));
-            text.replace_range(start..end, rng.choice(PIECES).unwrap());
-        }
+        (0..rng.usize(1..6)).for_each(|_| overwrite(&mut text, &SYNTAX, rng));
         for document in yaml::documents(&text).into_iter().map(|range| &text[range]) {
             match yaml::parse_noting(document) {
                 Ok((value, misread)) => {
