@@ -28,3 +28,6 @@ pub use quantity::Quantity;
 pub use schema::{Catalog, Kind, Schema};
 pub use server::{Author, Authors, Charge, Cluster, PodTrial};
 pub use value::{Map, Text, Value};
+
+/// Left to itself, rayon gives each thread a few long stretches, and the others wait while the last one ends.
+const OBJECTS_PER_TASK: usize = 8;

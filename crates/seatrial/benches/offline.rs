@@ -64,6 +64,12 @@ fn update(scratch: &Path, name: &str, side: impl Fn(usize) -> String) -> Result<
     Ok(folder)
 }
 
+/// The same update with a comment that differs in each document, so that no new one can be derived from its old one.
+fn with_comments(scratch: &Path, folder: &Path) -> Result<PathBuf> {
+    let sides = [fs::read_to_string(folder.join("old.yaml"))?, fs::read_to_string(folder.join("new.yaml"))?];
+    update(scratch, "commented", |version| sides[version - 1].replace("---\n", &format!("---\n# {version}\n")))
+}
+
 fn deployment(name: usize, version: usize, container: &str) -> String {
     format!(
         "---\n{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: a{name}}}, spec: {{selector: {{matchLabels: {{app: a{name}}}}}, \
@@ -158,6 +164,11 @@ fn side_by_side(scratch: &Path) -> Result<()> {
         println!("| `seatrial plan --with {applier}` | {took:.1} ms | {:.2} times the parsing |", took / parsing);
         plans.push(took);
     }
+    let apart = plan(41, &with_comments(scratch, &thousand)?, &[])?.milliseconds;
+    println!(
+        "| the first plan, each version parsed alone | {apart:.1} ms | {:.2} times the parsing |",
+        apart / parsing
+    );
     peers(&thousand, plans[0])
 }
 

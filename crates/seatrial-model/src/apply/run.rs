@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Applier, Attempt, Fate, Manifest, Run, Settings};
 use crate::server::{Endpoint, Record, Written, decode};
-use crate::{Cause, Cluster, ObjectId, Path, Problem, Value, builtin};
+use crate::{Cause, Cluster, OBJECTS_PER_TASK, ObjectId, Path, Problem, Value, builtin};
 
 /// One object's request, as an applier sees it.
 #[derive(Clone)]
@@ -108,7 +108,7 @@ impl<'a> Runner<'a> {
                     Err(problem) => (Written::refused(vec![problem]), true),
                 }
             };
-            let results: Vec<_> = batch.par_iter().map(send_one).collect();
+            let results: Vec<_> = batch.par_iter().with_max_len(OBJECTS_PER_TASK).map(send_one).collect();
             for (index, (written, fatal)) in batch.iter().zip(results) {
                 let attempt = &mut self.run.attempts[*index];
                 (attempt.unchecked, attempt.dropped) = (written.unchecked, written.dropped);

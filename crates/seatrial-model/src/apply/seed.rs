@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::run::{Request, addressed};
 use super::{Applier, Manifest, Settings, argocd, flux, helm, kubectl};
 use crate::server::{Checks, Endpoint, Record};
-use crate::{Cluster, ObjectId, Problem, Value};
+use crate::{Cluster, OBJECTS_PER_TASK, ObjectId, Problem, Value};
 
 /// Whether an object was read from a cluster, and not written by hand.
 fn is_dump(object: &Value) -> bool {
@@ -67,7 +67,11 @@ pub fn assume_installed(cluster: &mut Cluster, old: &[Manifest], settings: &Sett
         applier => applier.is_helm() && manifest.is_hook(),
     };
     for round in rounds(old.iter().filter(|manifest| !is_hook(manifest))) {
-        let installed: Vec<_> = round.par_iter().map(|manifest| install(cluster, manifest, settings)).collect();
+        let installed: Vec<_> = round
+            .par_iter()
+            .with_max_len(OBJECTS_PER_TASK)
+            .map(|manifest| install(cluster, manifest, settings))
+            .collect();
         for (id, record, problems) in installed {
             refusals.extend((!problems.is_empty()).then(|| (id.clone(), problems)));
             cluster.store(id, record);

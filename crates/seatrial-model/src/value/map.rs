@@ -69,18 +69,6 @@ impl Map {
         position(entries, key).map(|index| &entries[index].1)
     }
 
-    /// The value of the key that `dotted` starts with, and what follows that key.
-    ///
-    /// Most paths that validation tries are absent, and this learns so without a search for the first dot.
-    #[inline]
-    pub(super) fn leading<'a>(&self, dotted: &'a [u8]) -> Option<(&Value, &'a [u8])> {
-        self.entries().iter().find_map(|(key, value)| {
-            let (name, rest) = dotted.split_at_checked(key.len())?;
-            let is_whole = matches!(rest, [] | [b'.', ..]);
-            (is_whole && name == key.as_bytes() && !name.contains(&b'.')).then_some((value, rest))
-        })
-    }
-
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
         let index = position(self.entries(), key)?;
         Some(&mut self.entries_mut()[index].1)

@@ -124,15 +124,7 @@ impl Value {
 
     /// Follows keys joined by dots: `object.at("spec.template.spec")`.
     pub fn at(&self, dotted: &str) -> &Value {
-        let (mut value, mut rest) = (self, dotted.as_bytes());
-        loop {
-            (value, rest) = match (rest, value) {
-                ([], _) => return value,
-                ([b'.', rest @ ..], _) => (value, rest),
-                (_, Value::Map(map)) => map.leading(rest).unwrap_or((&NULL, &[])),
-                _ => return &NULL,
-            };
-        }
+        crate::path::dotted_fields(dotted).try_fold(self, Value::get).unwrap_or(&NULL)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::revision::Revision;
 use super::{Reading, may_be_json, parse_noting, tree};
+use crate::OBJECTS_PER_TASK;
 
 /// What [`parse_noting`] gives for each document of each version.
 pub fn parse_versions(old: &[Cow<'_, str>], new: &[Cow<'_, str>]) -> [Vec<Reading>; 2] {
@@ -17,13 +18,14 @@ pub fn parse_versions(old: &[Cow<'_, str>], new: &[Cow<'_, str>]) -> [Vec<Readin
         Some(new) => with_revision(old, new),
         None => (parse_noting(old), None),
     };
-    let (old_readings, revisions): (Vec<_>, Vec<_>) = old.par_iter().zip(&successors).map(with_successor).unzip();
+    let (old_readings, revisions): (Vec<_>, Vec<_>) =
+        old.par_iter().zip(&successors).with_max_len(OBJECTS_PER_TASK).map(with_successor).unzip();
     let mut derived = vec![None; new.len()];
     for (index, revision) in successors.into_iter().zip(revisions).filter_map(|(index, it)| Some((index?, it))) {
         derived[index] = revision;
     }
     let read = |(text, derived): (&&str, Option<Reading>)| derived.unwrap_or_else(|| parse_noting(text));
-    [old_readings, new.par_iter().zip(derived).map(read).collect()]
+    [old_readings, new.par_iter().zip(derived).with_max_len(OBJECTS_PER_TASK).map(read).collect()]
 }
 
 /// Reads `old`, and with it `new` if that follows from it.
