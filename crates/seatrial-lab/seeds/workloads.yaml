@@ -216,6 +216,22 @@ spec:
 ---
 apiVersion: v1
 kind: Pod
+metadata:
+  name: confined
+  annotations:
+    container.apparmor.security.beta.kubernetes.io/prepare: unconfined
+    container.apparmor.security.beta.kubernetes.io/web: localhost/web
+    container.apparmor.security.beta.kubernetes.io/proxy: runtime/default
+spec:
+  securityContext: {appArmorProfile: {type: RuntimeDefault}}
+  initContainers: [{name: prepare, image: example/prepare:1}]
+  containers:
+    - {name: web, image: example/web:1.0}
+    - {name: proxy, image: example/proxy:1}
+    - {name: logs, image: example/logs:1}
+---
+apiVersion: v1
+kind: Pod
 metadata: {name: trainer}
 spec:
   resourceClaims: [{name: gpu, resourceClaimName: gpu}]

@@ -21,6 +21,7 @@ pub(super) fn prepare(pod: &mut Value, write: &Write<'_>) {
     set_priority(pod, write);
     apply_runtime_class(pod, write);
     merge_label_keys(pod, write);
+    super::app_armor::copy_profiles(pod, write.minor());
     let root = write.root(pod);
     let namespace = ObjectId::of(pod).namespace;
     super::pod_security::check(&root, &namespace, write);

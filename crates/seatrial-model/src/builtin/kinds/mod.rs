@@ -1,6 +1,7 @@
 //! What is particular to each kind: how the server prepares it for storage, and checks that look at several fields.
 
 mod access;
+mod app_armor;
 mod apps;
 mod autoscaling;
 pub(super) mod autoscaling_versions;
