@@ -104,6 +104,7 @@ impl ObjectSchema {
 
     /// Finds a built-in type's fields for names that come in order, as a map's keys do, in one pass.
     pub(crate) fn positions(&self) -> impl FnMut(&Text) -> Option<usize> {
+        debug_assert_eq!(self.name_lengths.len(), self.fields.len());
         let mut next = 0;
         #[inline(always)]
         move |name| {

@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use granit_parser::{Event, ScalarStyle, Span};
 
 use super::scalar;
-use crate::{Step, Value};
+use crate::Value;
 
+/// Each edit holds its path and walks it, so that many would cost more than parsing does.
+const MOST_EDITS: usize = 64;
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// Follows the events of the old text, and takes each difference from the new one as the edit of a value.
@@ -20,13 +22,14 @@ pub(super) struct Revision<'a> {
     difference: Option<(usize, usize)>,
     /// The open maps and lists, outermost first.
     open: Vec<Place<'a>>,
-    edits: Vec<(Vec<Step>, Value)>,
+    edits: Vec<(Vec<Place<'a>>, Value)>,
 }
 
+#[derive(Clone, Copy)]
 enum Place<'a> {
     /// In a map, before a key.
     Key,
-    Field(Cow<'a, str>),
+    Field(&'a str),
     Item(usize),
 }
 
@@ -40,11 +43,14 @@ impl<'a> Revision<'a> {
     /// `None` once the new version cannot be derived.
     #[inline]
     pub fn follow(&mut self, event: &Event<'a>, span: &Span) -> Option<()> {
-        let Some(difference) = self.difference else { return Some(()) };
+        // The limit on aliases goes by the length of the text, which an edit changes.
+        let Some(difference) = self.difference else { return (!matches!(event, Event::Alias { .. })).then_some(()) };
         match (event, self.open.last_mut()) {
             (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
-            (Event::Scalar { value, anchor_id: 0, .. }, Some(place @ Place::Key)) if value != "<<" => {
-                *place = Place::Field(value.clone());
+            (Event::Scalar { value: Cow::Borrowed(name), anchor_id: 0, .. }, Some(place @ Place::Key))
+                if *name != "<<" =>
+            {
+                *place = Place::Field(name);
             }
             (Event::MappingEnd { .. } | Event::SequenceEnd { .. }, _) => {
                 self.open.pop();
@@ -60,7 +66,7 @@ impl<'a> Revision<'a> {
                 }
                 self.step_on();
             }
-            // Through an alias, one edit would reach several places.
+            // An anchor, whose aliases would carry an edit elsewhere, or the end with a difference left over.
             _ => return None,
         }
         Some(())
@@ -69,10 +75,11 @@ impl<'a> Revision<'a> {
     /// The new version's tree, from that of the old one.
     pub fn finish(self, old: &Value) -> Option<Value> {
         let mut new = self.difference.is_none().then(|| old.clone())?;
-        for (steps, value) in self.edits {
-            *steps.iter().try_fold(&mut new, |holder, step| match step {
-                Step::Field(name) => holder.get_mut(name),
-                _ => step.position(holder.items()).and_then(|index| holder.items_mut().get_mut(index)),
+        for (path, value) in self.edits {
+            *path.into_iter().try_fold(&mut new, |holder, place| match place {
+                Place::Key => None,
+                Place::Field(name) => holder.get_mut(name),
+                Place::Item(index) => holder.items_mut().get_mut(index),
             })? = value;
         }
         Some(new)
@@ -88,7 +95,7 @@ impl<'a> Revision<'a> {
 
     /// Takes the next difference as a change of the scalar at `span`.
     fn edit(&mut self, scalar: &str, span: &Span, (in_old, in_new): (usize, usize)) -> Option<()> {
-        let span = span.byte_range()?;
+        let span = span.byte_range().filter(|_| self.edits.len() < MOST_EDITS)?;
         let start = in_new.checked_sub(in_old.checked_sub(span.start)?)?;
         let (old, new) = (word(self.old.get(span.start..)?)?, word(self.new.get(start..)?)?);
         if old.len() != span.len() || old.trim_matches(QUOTES) != scalar || quote_of(old) != quote_of(new) {
@@ -98,12 +105,7 @@ impl<'a> Revision<'a> {
             Some(_) => new.trim_matches(QUOTES).into(),
             None => scalar::resolve(new).ok()?,
         };
-        let steps = self.open.iter().map(|place| match place {
-            Place::Key => None,
-            Place::Field(name) => Some(Step::Field(name.as_ref().into())),
-            Place::Item(index) => Some(Step::Index(*index)),
-        });
-        self.edits.push((steps.collect::<Option<_>>()?, value));
+        self.edits.push((self.open.clone(), value));
         self.compare_from(span.end, start + new.len());
         Some(())
     }

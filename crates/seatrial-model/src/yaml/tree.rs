@@ -193,7 +193,7 @@ impl<'a> Builder<'a, '_> {
         }
         let entries = self.entries.drain(first..).map(|entry| (entry.key, entry.value));
         if repeats {
-            // An edit of the entry that loses must not show.
+            // Edits go by key, so one of an entry that loses would overwrite the winner.
             *self.revision = None;
             return entries.collect();
         }

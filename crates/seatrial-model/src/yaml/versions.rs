@@ -67,7 +67,7 @@ mod tests {
     #[test]
     fn changed_words_are_derived_and_the_rest_is_shared() {
         let side = |tag: &str, count: &str| {
-            format!("kind: A\nx:\n- {{v: '{tag}', w: [a, {count}]}} # {{\n- image: a/b:{tag}\nsame: {{k: \"é\"}}\n")
+            format!("kind: A\nx:\n- {{v: '{tag}', w: [a, {count}]}} # {{\n- \"image\": a/b:{tag}\nsame: {{k: \"é\"}}\n")
         };
         let (old, new) = (side("1.9", "on"), side("1.10", "12"));
         let (Ok((before, _)), Some(derived)) = with_revision(&old, &new) else { panic!("not derived") };
@@ -100,6 +100,15 @@ mod tests {
                 assert_eq!(parse_versions(&[old.into()], &[new.as_str().into()]), alone, "{new}");
             }
         }
+    }
+
+    #[test]
+    fn limits_hold_for_a_version_that_could_be_derived() {
+        let aliased = |word: &str| format!("v: {word}\na: &a [{}]\nb: [{}]", "1,".repeat(100), "*a,".repeat(40));
+        let [old, new] = parse_versions(&[aliased(&"x".repeat(900)).into()], &[aliased("x").into()]);
+        assert!(old[0].is_ok() && new[0].is_err());
+        let derives = |count| with_revision(&"- a\n".repeat(count), &"- b\n".repeat(count)).1.is_some();
+        assert!(derives(64) && !derives(65));
     }
 
     #[test]

@@ -36,11 +36,13 @@ impl Parsed {
     /// `trees` has one entry for each range of each file.
     fn gather(files: Vec<SourceFile>, ranges: Vec<Vec<Range<usize>>>, trees: Vec<Reading>) -> Result<Parsed> {
         let mut trees = trees.into_iter();
-        let find = |(file, ranges): (SourceFile, Vec<_>)| {
-            let trees = trees.by_ref().take(ranges.len()).collect();
-            find_manifests(file, ranges, trees)
-        };
-        files.into_iter().zip(ranges).map(find).collect::<Result<_>>().map(Parsed)
+        let by_file: Vec<Vec<_>> = ranges.iter().map(|ranges| trees.by_ref().take(ranges.len()).collect()).collect();
+        // Collected before it is checked, so that the error is the first file's on every run.
+        let parsed: Vec<_> = (files, ranges, by_file)
+            .into_par_iter()
+            .map(|(file, ranges, trees)| find_manifests(file, ranges, trees))
+            .collect();
+        parsed.into_iter().collect::<Result<_>>().map(Parsed)
     }
 
     /// The manifests, as yet without origins.
