@@ -1,7 +1,7 @@
 //! A server-side apply request.
 
 use super::cluster::{Ownership, Record};
-use super::{Checks, Endpoint, Written};
+use super::{Checks, Endpoint, Written, decode};
 use crate::apply::LAST_APPLIED;
 use crate::merge::owned::{self, FieldSet, Owner, Owners};
 use crate::{Cause, Path, Problem, Value};
@@ -115,7 +115,14 @@ impl Endpoint<'_> {
         match &record.ownership {
             Ownership::Tracked(owners) => owners.clone(),
             Ownership::Recorded(entries) => Owners::parse(entries),
-            Ownership::Unrecorded => Owners(vec![Owner::new(FIRST_WRITER, false, stored, self.fields_of(stored))]),
+            Ownership::Unrecorded => {
+                let mut fields = self.fields_of(stored);
+                // The first writer is taken to have started from the kind's blank object, which has no defaults.
+                if let Endpoint::BuiltIn(..) = self {
+                    fields.remove_unchanged(&decode(&crate::object! {}, self.schema()).object, stored);
+                }
+                Owners(vec![Owner::new(FIRST_WRITER, false, stored, fields)])
+            }
         }
     }
 

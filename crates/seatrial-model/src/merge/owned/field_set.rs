@@ -151,4 +151,14 @@ impl FieldSet {
             !child.is_empty()
         });
     }
+
+    /// Takes out the fields in which `value` equals `base`.
+    pub fn remove_unchanged(&mut self, base: &Value, value: &Value) {
+        self.children.retain_mut(|(element, child)| {
+            let Element::Field(name) = element else { return true };
+            let (Some(base), Some(value)) = (base.get(name), value.get(name)) else { return true };
+            child.remove_unchanged(base, value);
+            base != value && !child.is_empty()
+        });
+    }
 }

@@ -1,0 +1,3 @@
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: web}
