@@ -24,9 +24,9 @@ pub(super) fn check(object: &Node<'_>, stored: Option<&Value>) {
     check_labels_and_annotations(&metadata);
     check_owners(&metadata);
     // Elsewhere a finalizer without a domain earns only a warning.
-    let is_strict = matches!(group, "" | "apps" | "batch" | "autoscaling")
+    let is_strict = group.is_empty() && object["kind"].text() != "Event"
+        || matches!(group, "apps" | "batch" | "autoscaling")
         || STRICT_GROUPS.iter().any(|name| group.strip_suffix(".k8s.io") == Some(name));
-    let is_strict = if object["kind"].text() == "Event" { !group.is_empty() && stored.is_none() } else { is_strict };
     for finalizer in metadata.each("finalizers") {
         finalizer.is(if is_strict { formats::FINALIZER } else { formats::LABEL_KEY });
     }
@@ -35,7 +35,7 @@ pub(super) fn check(object: &Node<'_>, stored: Option<&Value>) {
     finalizers.invalid_if(contradictory, "may not hold both orphan and foregroundDeletion");
 }
 
-const STRICT_GROUPS: [&str; 8] = [
+const STRICT_GROUPS: [&str; 9] = [
     "networking",
     "rbac.authorization",
     "storage",
@@ -44,6 +44,7 @@ const STRICT_GROUPS: [&str; 8] = [
     "flowcontrol.apiserver",
     "certificates",
     "resource",
+    "events",
 ];
 
 fn name_format(group: &str, kind: &str) -> &'static Format {

@@ -1,0 +1,2 @@
+title: An Event gains a finalizer that has no domain
+appliers: [kubectl]
