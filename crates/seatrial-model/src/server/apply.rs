@@ -149,7 +149,13 @@ impl Endpoint<'_> {
     fn conflicts(self, owners: &mut Owners, stored: &Value, merged: &Value, claim: Claim<'_>) -> Vec<Problem> {
         let mut conflicts = Vec::new();
         for owner in &mut owners.0 {
-            let taken = owner.yield_to(stored, merged, self.schema());
+            // An owner's fields are compared in the API version that it used.
+            let taken = match self.cluster().endpoint(&owner.api_version, stored["kind"].text()) {
+                Ok(its @ Endpoint::BuiltIn(..)) if owner.api_version != stored["apiVersion"].text() => {
+                    owner.yield_to(&its.read(stored), &its.read(&self.decode(merged).object), its.schema())
+                }
+                _ => owner.yield_to(stored, merged, self.schema()),
+            };
             let counted =
                 taken.into_iter().filter(|path| !(claim.force || self.has_status() && path.is_under("status")));
             conflicts.extend(counted.map(|path| {
