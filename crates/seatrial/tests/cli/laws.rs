@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use seatrial_lab::case::Case;
 use seatrial_model::apply::{self, Applier, Manifest, Settings};
 use seatrial_model::{Catalog, Cluster, Path, Value, object, yaml};
-use seatrial_plan::{Action, Outcome, Severity, Update, plan};
+use seatrial_plan::{Action, Finding, Outcome, Severity, Update, plan};
 
 use crate::support::repository;
 
@@ -251,10 +251,13 @@ fn no_object_makes_a_plan_panic_and_each_refusal_has_a_finding() {
         for object in
             plan.objects.iter().filter(|object| object.action == Action::Reject || object.diverges || object.restarts)
         {
-            assert!(
-                plan.findings.iter().any(|finding| finding.object.as_ref().is_some_and(|about| about.id == object.id)),
-                "{object:?}"
-            );
+            // An object that is created and then goes with a CRD never shows, so the finding is the CRD's.
+            let never_shows = object.action == Action::Unchanged && object.result.is_null();
+            let explains = |finding: &Finding| {
+                finding.object.as_ref().is_some_and(|about| about.id == object.id)
+                    || never_shows && finding.rule == "crd-deleted"
+            };
+            assert!(plan.findings.iter().any(explains), "{object:?}");
         }
     });
 }
