@@ -37,6 +37,11 @@ impl Target {
             if let Some(name) = key.strip_prefix(ORDER) {
                 ordered.push(name);
                 let stored = merged.get(name).and_then(Value::as_list);
+                // The server writes a required list without entries as null, and cannot order that.
+                if self == Target::Object && stored.is_none() && schema.field(name).is_some_and(|it| it.required) {
+                    let detail = "is empty in the stored object, and a patch cannot both fill it and change an entry";
+                    return Err(Problem::new(Cause::BadPatch, at.field(name).path(), detail));
+                }
                 if stored.is_some() || patch.has(name) {
                     let list = type_of(schema, name).unwrap_or(&Schema::Any).list();
                     let entries = self.list(stored, patch[name].items(), Some(edit.items()), list, &at.field(name))?;
