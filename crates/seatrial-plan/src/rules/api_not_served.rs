@@ -1,8 +1,8 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
 use super::refusal::{Refusal, sentence};
 use super::{Check, Rule};
-use crate::forecast::{Forecast};
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity};
 
 pub(crate) const RULE: Rule = Rule {
@@ -31,13 +31,19 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         Some(refusal.finding(message).label("not served").fix(fix))
     });
     let remembered = forecast.blockers.iter().filter_map(|(id, problem)| {
-        let change = forecast.change(id).filter(|change| change.problems().iter().all(|problem| problem.cause != Cause::NotServed))?;
-        let finding = Finding::new(Severity::Error, Outcome::Rejected, format!("Helm cannot read {id} in its previous release, and will not upgrade"))
-            .at(change, problem.path.clone())
-            .written_at(change.old?, &problem.path)
-            .label("no longer served")
-            .why(sentence(&problem.path, problem))
-            .fix("Serve that version until this upgrade is done, or rewrite the release's record with `helm mapkubeapis`.");
+        let change = forecast
+            .change(id)
+            .filter(|change| change.problems().iter().all(|problem| problem.cause != Cause::NotServed))?;
+        let finding = Finding::new(
+            Severity::Error,
+            Outcome::Rejected,
+            format!("Helm cannot read {id} in its previous release, and will not upgrade"),
+        )
+        .at(change, problem.path.clone())
+        .written_at(change.old?, &problem.path)
+        .label("no longer served")
+        .why(sentence(&problem.path, problem))
+        .fix("Serve that version until this upgrade is done, or rewrite the release's record with `helm mapkubeapis`.");
         Some(finding)
     });
     declared.chain(remembered).collect()

@@ -30,7 +30,10 @@ enum Loss {
 }
 
 fn check(study: &Study<'_>) -> Vec<Finding> {
-    let of_kind = |kind: Loss| by_cause(study.children.iter().filter(move |child| loss(study, child) == Some(kind))).filter_map(move |group| describe(study, kind, &group));
+    let of_kind = |kind: Loss| {
+        by_cause(study.children.iter().filter(move |child| loss(study, child) == Some(kind)))
+            .filter_map(move |group| describe(study, kind, &group))
+    };
     [Loss::Deleted, Loss::Abandoned, Loss::LoadBalancer, Loss::ClusterIp].into_iter().flat_map(of_kind).collect()
 }
 
@@ -41,8 +44,14 @@ fn loss(study: &Study<'_>, child: &Child) -> Option<Loss> {
     match (&*change.id.group, &*change.id.kind) {
         ("", "PersistentVolumeClaim") if is_deleted => Some(Loss::Deleted),
         ("", "PersistentVolumeClaim") => is_abandoned(study, child).then_some(Loss::Abandoned),
-        ("", "Service") if is_balanced(&change.before) && (is_deleted || !is_balanced(&change.after)) => Some(Loss::LoadBalancer),
-        ("", "Service") if child.is_recreated && change.before.at("spec.clusterIP") != change.after.at("spec.clusterIP") => Some(Loss::ClusterIp),
+        ("", "Service") if is_balanced(&change.before) && (is_deleted || !is_balanced(&change.after)) => {
+            Some(Loss::LoadBalancer)
+        }
+        ("", "Service")
+            if child.is_recreated && change.before.at("spec.clusterIP") != change.after.at("spec.clusterIP") =>
+        {
+            Some(Loss::ClusterIp)
+        }
         _ => None,
     }
 }
@@ -51,28 +60,68 @@ fn loss(study: &Study<'_>, child: &Child) -> Option<Loss> {
 fn is_abandoned(study: &Study<'_>, claim: &Child) -> bool {
     let user = |stage: &Stage, claim: &Child| {
         let id = &claim.change.id;
-        let mounts = |pod: &&Value| pod.at("spec.volumes").items().iter().any(|it| it.at("persistentVolumeClaim.claimName").text() == id.name);
-        let mut pods = stage.objects.iter().filter(|it| it["kind"].text() == "Pod" && it.at("metadata.namespace").text() == id.namespace);
+        let mounts = |pod: &&Value| {
+            pod.at("spec.volumes").items().iter().any(|it| it.at("persistentVolumeClaim.claimName").text() == id.name)
+        };
+        let mut pods = stage
+            .objects
+            .iter()
+            .filter(|it| it["kind"].text() == "Pod" && it.at("metadata.namespace").text() == id.namespace);
         pods.find(mounts).map(seatrial_model::ObjectId::of)
     };
-    let is_successor = |other: &Child| other.change.action == Action::Create && other.change.id.kind == claim.change.id.kind && other.owner == claim.owner;
+    let is_successor = |other: &Child| {
+        other.change.action == Action::Create
+            && other.change.id.kind == claim.change.id.kind
+            && other.owner == claim.owner
+    };
     user(study.after, claim).is_none()
-        && user(study.before, claim).is_some_and(|pod| study.after.object(&pod).is_some() || study.children.iter().any(is_successor))
+        && user(study.before, claim)
+            .is_some_and(|pod| study.after.object(&pod).is_some() || study.children.iter().any(is_successor))
 }
 
 fn describe(study: &Study<'_>, loss: Loss, group: &[&Child]) -> Option<Finding> {
-    const COPY: &str = "If the data matters, copy it first, and set the volume's persistentVolumeReclaimPolicy to Retain.";
+    const COPY: &str =
+        "If the data matters, copy it first, and set the volume's persistentVolumeReclaimPolicy to Retain.";
     const CLIENTS: &str = "Make sure that clients go by the Service's name, or a DNS record that you can move.";
     let names = names(group);
     let (severity, message, why, fix) = match loss {
-        Loss::Deleted => (Severity::Error, format!("the operator will delete {names}"), "A claim's volume and data usually go with it.", COPY),
-        Loss::Abandoned => (Severity::Error, format!("the data in {names} will be abandoned"), "The claim stays, and the pods run without it.", COPY),
-        Loss::LoadBalancer => (Severity::Error, format!("{names} will lose its load balancer"), "A new load balancer gets a new address.", CLIENTS),
-        Loss::ClusterIp => (Severity::Warning, format!("{names} will get another cluster IP"), "The operator deletes it and creates it again.", CLIENTS),
+        Loss::Deleted => (
+            Severity::Error,
+            format!("the operator will delete {names}"),
+            "A claim's volume and data usually go with it.",
+            COPY,
+        ),
+        Loss::Abandoned => (
+            Severity::Error,
+            format!("the data in {names} will be abandoned"),
+            "The claim stays, and the pods run without it.",
+            COPY,
+        ),
+        Loss::LoadBalancer => (
+            Severity::Error,
+            format!("{names} will lose its load balancer"),
+            "A new load balancer gets a new address.",
+            CLIENTS,
+        ),
+        Loss::ClusterIp => (
+            Severity::Warning,
+            format!("{names} will get another cluster IP"),
+            "The operator deletes it and creates it again.",
+            CLIENTS,
+        ),
     };
     let first = group.first()?;
     // An abandoned claim does not change itself; its pod or its successor shows the edit.
     let siblings = study.children.iter().filter(|child| child.owner == first.owner && loss == Loss::Abandoned);
     let cause = siblings.map(|child| &child.cause).min().unwrap_or(&first.cause);
-    Some(study.blame(Finding::new(severity, Outcome::Destroys, message).label(if loss == Loss::Abandoned { ABANDONS } else { "" }).why(why).fix(fix), &first.change.id, cause))
+    Some(
+        study.blame(
+            Finding::new(severity, Outcome::Destroys, message)
+                .label(if loss == Loss::Abandoned { ABANDONS } else { "" })
+                .why(why)
+                .fix(fix),
+            &first.change.id,
+            cause,
+        ),
+    )
 }

@@ -35,11 +35,15 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         let is_by_product = |(it, stray): &(&Difference, &Stray)| {
             is_metadata(&it.path)
                 && !matches!(stray.cause, Cause::Edit(_))
-                && study.children.iter().any(|other| other.owner == child.owner && other.change.divergence.iter().any(|it| !is_metadata(&it.path)))
+                && study.children.iter().any(|other| {
+                    other.owner == child.owner && other.change.divergence.iter().any(|it| !is_metadata(&it.path))
+                })
         };
         // So does one value that holds many fields, if one of them is known not to arrive.
         let is_copy = |stray: &Stray| {
-            let is_known = |index: &usize| study.children.iter().flat_map(|it| &it.strays).any(|it| it.cause == Cause::Edit([*index]));
+            let is_known = |index: &usize| {
+                study.children.iter().flat_map(|it| &it.strays).any(|it| it.cause == Cause::Edit([*index]))
+            };
             matches!(&stray.cause, Cause::OneOf(indexes) if !stray.is_guessed && indexes.iter().any(is_known))
         };
         for (difference, stray) in all().filter(|pair| !is_by_product(pair) && !is_copy(pair.1)) {
@@ -48,7 +52,11 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         }
     }
     let can_be_judged = |cause: &Cause| !cause.edits().iter().any(|edit| study.is_unreachable(*edit));
-    by_cause.into_iter().filter(|((cause, _), _)| can_be_judged(cause)).filter_map(|((cause, _), group)| describe(study, cause, &group)).collect()
+    by_cause
+        .into_iter()
+        .filter(|((cause, _), _)| can_be_judged(cause))
+        .filter_map(|((cause, _), group)| describe(study, cause, &group))
+        .collect()
 }
 
 fn describe(study: &Study<'_>, cause: &Cause, group: &[Found<'_>]) -> Option<Finding> {
@@ -88,8 +96,19 @@ fn sentence(Child { change, .. }: &Child, Difference { path, left, right, .. }: 
 
 fn severity(study: &Study<'_>, cause: &Cause, group: &[Found<'_>]) -> Severity {
     // A count that the operator acted on may well be kept elsewhere as it first was, for bootstrapping.
-    let is_count_that_arrived = cause.edits().iter().filter_map(|index| study.edits.get(*index)).all(|edit| edit.difference.right.as_int().is_some())
-        && study.children.iter().any(|child| child.change.edits.iter().zip(&child.edit_causes).any(|(it, other)| other == cause && it.path.last_field() == "replicas"));
+    let is_count_that_arrived = cause
+        .edits()
+        .iter()
+        .filter_map(|index| study.edits.get(*index))
+        .all(|edit| edit.difference.right.as_int().is_some())
+        && study.children.iter().any(|child| {
+            child
+                .change
+                .edits
+                .iter()
+                .zip(&child.edit_causes)
+                .any(|(it, other)| other == cause && it.path.last_field() == "replicas")
+        });
     let of_one = |(child, difference, _): &Found<'_>| {
         let id = &child.change.id;
         let is_left_over = difference.path.is_empty() && difference.right.is_null();

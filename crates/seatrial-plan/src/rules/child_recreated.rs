@@ -23,7 +23,8 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
     let workloads = || study.children.iter().filter(|child| workload::rolls(&child.change.id));
     // If a fresh install has it, its absence is a divergence.
     let is_dropped = |child: &&Child| child.change.action == Action::Delete && child.change.fresh.is_null();
-    let recreated = by_cause(workloads().filter(|child| child.is_recreated)).filter_map(|group| recreation(study, &group));
+    let recreated =
+        by_cause(workloads().filter(|child| child.is_recreated)).filter_map(|group| recreation(study, &group));
     recreated.chain(by_cause(workloads().filter(is_dropped)).filter_map(|group| removal(study, &group))).collect()
 }
 
@@ -48,7 +49,12 @@ fn recreation(study: &Study<'_>, group: &[&Child]) -> Option<Finding> {
     let mut edits: Vec<&Difference> = change.edits.iter().filter(|edit| edit.path.is_under("spec")).collect();
     let is_mutable = |edit: &Difference| edit.path.is_under("spec.template") || edit.path.is_under("spec.replicas");
     edits.sort_by_key(|edit| (is_mutable(edit), is_metadata(&edit.path)));
-    let frozen = listed(edits.iter().filter(|edit| !is_mutable(edit)).filter_map(|edit| Some(seatrial_model::Path(edit.path.0.get(..2)?.to_vec()))));
+    let frozen = listed(
+        edits
+            .iter()
+            .filter(|edit| !is_mutable(edit))
+            .filter_map(|edit| Some(seatrial_model::Path(edit.path.0.get(..2)?.to_vec()))),
+    );
     let reason = if frozen.is_empty() { String::new() } else { format!(", to change {frozen}") };
     let refused = study.writes(&change.id).is_some_and(|writes| writes.refusal.is_some());
     let opening = if refused { "The server refuses the operator's update, so it deletes the workload. " } else { "" };
@@ -56,10 +62,18 @@ fn recreation(study: &Study<'_>, group: &[&Child]) -> Option<Finding> {
         let name = if is_metadata(path) { path.to_string() } else { field_name(path) };
         format!("{name} goes from {} to {}.", shown(change, path, left), shown(change, path, right))
     }));
-    let finding = Finding::new(severity, Outcome::Restarts, format!("the operator will delete and re-create {}{reason}", names(group)))
-        .why(format!("{opening}{effect}\n{details}").trim())
-        .fix("Choose the moment. Or stop the operator, delete the workload with --cascade=orphan, and then update.");
-    let at_fault = change.edits.iter().zip(&group.first()?.edit_causes).find(|(edit, cause)| edit.path.is_under("spec") && !is_mutable(edit) && !cause.edits().is_empty());
+    let finding = Finding::new(
+        severity,
+        Outcome::Restarts,
+        format!("the operator will delete and re-create {}{reason}", names(group)),
+    )
+    .why(format!("{opening}{effect}\n{details}").trim())
+    .fix("Choose the moment. Or stop the operator, delete the workload with --cascade=orphan, and then update.");
+    let at_fault = change
+        .edits
+        .iter()
+        .zip(&group.first()?.edit_causes)
+        .find(|(edit, cause)| edit.path.is_under("spec") && !is_mutable(edit) && !cause.edits().is_empty());
     Some(study.blame(finding, &change.id, at_fault.map_or(cause, |(_, cause)| cause)))
 }
 

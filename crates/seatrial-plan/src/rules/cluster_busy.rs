@@ -32,7 +32,8 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let mut findings: Vec<_> = going.collect();
     if let Release::Busy(status) = &live.release {
         let release = &forecast.update.settings.release;
-        let finding = error(Outcome::Rejected, format!("Helm will not upgrade the release {release}, which is {status}"));
+        let finding =
+            error(Outcome::Rejected, format!("Helm will not upgrade the release {release}, which is {status}"));
         let fix = "Wait for it. If no Helm is running any more, end the revision with `helm rollback`.";
         findings.push(finding.why("Another operation is in progress, or was killed.").fix(fix));
     }

@@ -26,11 +26,15 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if !change.id.is_crd() {
         let crd = forecast.before.definition(&change.id.group, &change.id.kind).filter(|_| change.new.is_some())?.crd();
         let finding = finding(format!("{} is still declared, and will be deleted with its CRD", change.id));
-        return Some(finding.why(format!("The update deletes CRD {}.", crd["metadata"]["name"].text())).fix("Keep the CRD."));
+        return Some(
+            finding.why(format!("The update deletes CRD {}.", crd["metadata"]["name"].text())).fix("Keep the CRD."),
+        );
     }
     let (name, kind) = (&change.id.name, defined_kind(&change.before).1);
     let cause = match change.new {
-        Some(_) => "It moves from the templates to crds/. Helm deletes what leaves the templates, and an upgrade installs nothing from crds/.",
+        Some(_) => {
+            "It moves from the templates to crds/. Helm deletes what leaves the templates, and an upgrade installs nothing from crds/."
+        }
         None => "The new version does not declare it.",
     };
     let victims = match listed(crds::resources(&forecast.before, &change.before).map(|(id, _)| id)) {
@@ -41,6 +45,7 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         Some(annotation) => format!("Run `kubectl annotate crd {name} {annotation}` first."),
         None => "Keep declaring it until its resources are gone, or apply without --prune.".into(),
     };
-    let finding = finding(format!("CRD {name} will be deleted, and every {kind} with it")).label("deleted by the update");
+    let finding =
+        finding(format!("CRD {name} will be deleted, and every {kind} with it")).label("deleted by the update");
     Some(finding.why(format!("{cause} {victims}")).fix(fix))
 }

@@ -22,7 +22,8 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let finding = if !change.needs_newer_crd {
         return None;
     } else if !problems.is_empty() {
-        Refusal::new(change, problems).finding(format!("{} will be refused by the CRD that Helm leaves stale", change.id))
+        Refusal::new(change, problems)
+            .finding(format!("{} will be refused by the CRD that Helm leaves stale", change.id))
     } else {
         let first = change.pruned.first().filter(|_| change.action != Action::Reject)?;
         let message = format!("{} will be stored without {}", change.id, listed(change.pruned.iter().map(field_name)));

@@ -67,13 +67,14 @@ fn renamed_together(forecast: &Forecast<'_>, workloads: &[&[Move<'_>]]) -> Optio
         Some(format!("{} gets {}, and its data stays on {}.", heir.id, backing(new), names(&old.claims)))
     });
     let message = format!("{} workloads are renamed, and will start without their data", workloads.len());
-    let fix = "Keep the old names (a chart may offer fullnameOverride), or create the new claims from the old ones first.";
+    let fix =
+        "Keep the old names (a chart may offer fullnameOverride), or create the new claims from the old ones first.";
     Some(Finding { message, ..first }.also_about(heirs()).why(lines(details)).fix(fix))
 }
 
 fn is_deleted(forecast: &Forecast<'_>, Move { from, old, to }: &Move<'_>) -> bool {
-    let loses_pods =
-        from.action == Action::Delete || storage::ordinals(&from.before).start != storage::ordinals(intended(from)).start;
+    let loses_pods = from.action == Action::Delete
+        || storage::ordinals(&from.before).start != storage::ordinals(intended(from)).start;
 
     old.claims.iter().any(|claim| forecast.does(Action::Delete, claim) || forecast.deletes_namespace_of(claim))
         || loses_pods && old.is_templated && super::data_deleted::deletes_claims(from)

@@ -76,7 +76,9 @@ fn dropped(forecast: &Forecast<'_>, change: &Change<'_>, severity: Severity, mes
         ),
     };
     let fix = match forecast.keeping_annotation() {
-        Some(annotation) => format!("Declare it again, or annotate the stored object with {annotation} before the upgrade."),
+        Some(annotation) => {
+            format!("Declare it again, or annotate the stored object with {annotation} before the upgrade.")
+        }
         None => "Declare it again, or apply without --prune.".into(),
     };
     finding.why(format!("{cause} {effect}").trim_end()).fix(fix)
@@ -183,8 +185,11 @@ fn released_volume(change: &Change<'_>) -> Option<Finding> {
 
 /// Whether a StatefulSet's retention policy deletes the claims of the pods that the update removes.
 pub(super) fn deletes_claims(change: &Change<'_>) -> bool {
-    let (set, field) =
-        if change.action == Action::Delete { (&change.before, "whenDeleted") } else { (storage::intended(change), "whenScaled") };
+    let (set, field) = if change.action == Action::Delete {
+        (&change.before, "whenDeleted")
+    } else {
+        (storage::intended(change), "whenScaled")
+    };
     change.action != Action::Leave && set["spec"]["persistentVolumeClaimRetentionPolicy"][field].text() == "Delete"
 }
 

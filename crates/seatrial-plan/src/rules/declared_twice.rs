@@ -1,11 +1,11 @@
-use seatrial_model::apply::{Fate};
-use seatrial_model::compare::{differences};
+use seatrial_model::apply::Fate;
+use seatrial_model::compare::differences;
 
 use super::{Check, Rule};
-use crate::change::{Change, Action};
-use crate::forecast::{Forecast};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
 use crate::{Finding, Outcome, Severity};
-use crate::words::{listed, field_name};
 
 pub(crate) const RULE: Rule = Rule {
     name: "declared-twice",
@@ -22,13 +22,21 @@ Keep one manifest, or give the other its own name.",
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let first = change.repeats.iter().find(|earlier| earlier.object != *change.declared())?;
     let differing = differences(&first.object, change.declared(), &change.schema);
-    let path = differing.first().filter(|_| change.action != Action::Reject && change.fate() != Some(Fate::Hook))?.path.clone();
+    let path = differing
+        .first()
+        .filter(|_| change.action != Action::Reject && change.fate() != Some(Fate::Hook))?
+        .path
+        .clone();
     let fields = listed(differing.iter().map(|difference| field_name(&difference.path)));
-    let finding = Finding::new(Severity::Warning, Outcome::Diverges, format!("{} is declared twice, and the two disagree", change.id))
-        .at(change, path.clone())
-        .written_at(first, &path)
-        .label("a later manifest declares the same object")
-        .why(format!("They differ in {fields}. With {}, the later one has the last word.", forecast.applier_name()))
-        .fix("Keep one manifest, or give the other its own name.");
+    let finding = Finding::new(
+        Severity::Warning,
+        Outcome::Diverges,
+        format!("{} is declared twice, and the two disagree", change.id),
+    )
+    .at(change, path.clone())
+    .written_at(first, &path)
+    .label("a later manifest declares the same object")
+    .why(format!("They differ in {fields}. With {}, the later one has the last word.", forecast.applier_name()))
+    .fix("Keep one manifest, or give the other its own name.");
     Some(finding)
 }

@@ -1,10 +1,10 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "denied",
@@ -20,6 +20,15 @@ The finding names the field and the obstacle. Remove the obstacle first, or chan
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::caused_by(change, &Cause::Denied)?;
     let fields = refusal.fields();
-    let message = if fields.is_empty() { format!("{} will be refused", change.id) } else { format!("{} will be refused over {fields}", change.id) };
-    Some(refusal.finding(message).label("refused").fix("Remove that obstacle in an update of its own, or change the manifest."))
+    let message = if fields.is_empty() {
+        format!("{} will be refused", change.id)
+    } else {
+        format!("{} will be refused over {fields}", change.id)
+    };
+    Some(
+        refusal
+            .finding(message)
+            .label("refused")
+            .fix("Remove that obstacle in an update of its own, or change the manifest."),
+    )
 }

@@ -1,6 +1,6 @@
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
 use crate::{Finding, Severity, workload};
 
 pub(crate) const RULE: Rule = Rule {
@@ -16,9 +16,17 @@ Plan a window for it, or run more replicas and roll them.",
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let reason = Some(change).filter(|change| workload::restarts(change) && !change.is_recreated()).and_then(reason)?;
-    let finding = super::pods_restart::describe(change, Severity::Warning, format!("{} will be down while it restarts", change.id))?;
+    let finding = super::pods_restart::describe(
+        change,
+        Severity::Warning,
+        format!("{} will be down while it restarts", change.id),
+    )?;
     let why = format!("{} {reason}", finding.why);
-    Some(finding.why(why).fix("Choose the moment. If the application allows it, run more replicas and roll them one at a time."))
+    Some(
+        finding
+            .why(why)
+            .fix("Choose the moment. If the application allows it, run more replicas and roll them one at a time."),
+    )
 }
 
 /// Why no pod would be left running.

@@ -1,11 +1,11 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
-use crate::words::{listed};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::listed;
 
 pub(crate) const RULE: Rule = Rule {
     name: "duplicate-list-key",
@@ -20,6 +20,15 @@ Keep one entry. Of two env vars with one name, a container sees the last.",
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::caused_by(change, &Cause::DuplicateKey)?;
-    let message = format!("{} will be refused: {} lists an entry twice", change.id, listed(refusal.paths().map(|path| path.last_field().to_owned())));
-    Some(refusal.finding(message).label("repeats an earlier entry").fix("Keep one of the two. Server-side apply cannot merge a list with a repeated key."))
+    let message = format!(
+        "{} will be refused: {} lists an entry twice",
+        change.id,
+        listed(refusal.paths().map(|path| path.last_field().to_owned()))
+    );
+    Some(
+        refusal
+            .finding(message)
+            .label("repeats an earlier entry")
+            .fix("Keep one of the two. Server-side apply cannot merge a list with a repeated key."),
+    )
 }

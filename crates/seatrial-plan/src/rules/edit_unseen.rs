@@ -20,7 +20,9 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let unseen = study.edits.iter().enumerate().filter(|(index, edit)| {
-        edit.change.id.is_custom() && !edit.difference.path.is_under("metadata") && (study.is_unreachable(*index) || !study.children.iter().any(|child| shows(child, *index)))
+        edit.change.id.is_custom()
+            && !edit.difference.path.is_under("metadata")
+            && (study.is_unreachable(*index) || !study.children.iter().any(|child| shows(child, *index)))
     });
     let unseen: Vec<_> = unseen.map(|(_, edit)| edit).collect();
     let describe = |edits: &[&Edit<'_>]| {

@@ -1,11 +1,11 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
-use crate::words::{listed};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::listed;
 
 pub(crate) const RULE: Rule = Rule {
     name: "field-conflict",
@@ -21,7 +21,10 @@ the manifest. If the manifest is right, apply with `--force-conflicts`.",
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::of(change, |problem| matches!(problem.cause, Cause::Conflict { .. }))?;
-    let managers = refusal.problems.iter().filter_map(|problem| if let Cause::Conflict { manager } = &problem.cause { Some(manager) } else { None });
+    let managers = refusal
+        .problems
+        .iter()
+        .filter_map(|problem| if let Cause::Conflict { manager } = &problem.cause { Some(manager) } else { None });
     let message = format!("{} will be refused: {} owns {}", change.id, listed(managers), refusal.fields());
     let fix = "Take it out of the manifest to leave it to its owner, or take it over with --force-conflicts.";
     Some(refusal.finding(message).label("conflicts with the stored value").fix(fix))

@@ -1,12 +1,12 @@
 use seatrial_model::Problem;
-use seatrial_model::compare::{by_keys};
+use seatrial_model::compare::by_keys;
 
-use super::refusal::{sentence};
+use super::refusal::sentence;
 use super::{Check, Rule};
-use crate::change::{Change, Action};
-use crate::forecast::{Forecast};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::words::lines;
 use crate::{Finding, Outcome, Severity};
-use crate::words::{lines};
 
 pub(crate) const RULE: Rule = Rule {
     name: "fresh-install-fails",
@@ -20,15 +20,23 @@ Correct the field that the finding names.",
 };
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    let first = change.fresh_problems.first().filter(|_| change.action != Action::Reject && change.repeats.is_empty())?;
+    let first =
+        change.fresh_problems.first().filter(|_| change.action != Action::Reject && change.repeats.is_empty())?;
     if super::kind_miscased::is_lost(change) {
         return None;
     }
     let keyed = |problem: &Problem| by_keys(&problem.path, change.declared(), &change.schema);
-    let finding = Finding::new(Severity::Warning, Outcome::Diverges, format!("{} will be accepted, but would be refused on a clean cluster", change.id))
-        .at(change, keyed(first))
-        .label("refused on a fresh install")
-        .why(lines(change.fresh_problems.iter().map(|problem| sentence(&keyed(problem), problem))) + " The update passes only because this does not reach the stored object.")
-        .fix("Correct the manifest, so that it says what the cluster will hold.");
+    let finding = Finding::new(
+        Severity::Warning,
+        Outcome::Diverges,
+        format!("{} will be accepted, but would be refused on a clean cluster", change.id),
+    )
+    .at(change, keyed(first))
+    .label("refused on a fresh install")
+    .why(
+        lines(change.fresh_problems.iter().map(|problem| sentence(&keyed(problem), problem)))
+            + " The update passes only because this does not reach the stored object.",
+    )
+    .fix("Correct the manifest, so that it says what the cluster will hold.");
     Some(finding)
 }

@@ -1,12 +1,12 @@
 use seatrial_model::{Cluster, ObjectId};
 
 use super::{Check, Rule};
-use crate::change::{Action};
-use crate::forecast::{Forecast};
-use crate::{Finding, Outcome, Severity};
+use crate::change::Action;
+use crate::forecast::Forecast;
 use crate::references::{Link, links_of};
 use crate::selection::{Pods, SERVICE};
-use crate::words::{listed, counted};
+use crate::words::{counted, listed};
+use crate::{Finding, Outcome, Severity};
 
 pub(crate) const RULE: Rule = Rule {
     name: "half-applied",
@@ -24,7 +24,10 @@ pods that restarted in between restart again.",
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let Some(stranded) = &forecast.stranded else { return Vec::new() };
-    let pending = forecast.changes.iter().filter(|change| matches!(change.action, Action::Create | Action::Update | Action::Delete));
+    let pending = forecast
+        .changes
+        .iter()
+        .filter(|change| matches!(change.action, Action::Create | Action::Update | Action::Delete));
     let (blocked, made): (Vec<_>, Vec<_>) = pending.partition(|change| forecast.is_blocked(change));
     if made.is_empty() {
         return Vec::new();
@@ -42,23 +45,40 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         why += &format!(" New pods of {} then lack something that they read, and cannot start.", listed(&unstartable));
     }
     let severity = if cut_off.is_empty() && unstartable.is_empty() { Severity::Note } else { Severity::Warning };
-    let message = format!("{} will fail with {} already changed", forecast.applier_name(), counted(made.len(), "object"));
-    vec![Finding::new(severity, Outcome::Rejected, message).why(why).fix("Fix the refusals first, so that the update goes in whole.")]
+    let message =
+        format!("{} will fail with {} already changed", forecast.applier_name(), counted(made.len(), "object"));
+    vec![
+        Finding::new(severity, Outcome::Rejected, message)
+            .why(why)
+            .fix("Fix the refusals first, so that the update goes in whole."),
+    ]
 }
 
 /// The Services that have pods before and after the whole update, and none in between.
 fn cut_off<'a>(forecast: &Forecast<'_>, stranded: &'a Cluster) -> Vec<&'a ObjectId> {
     let (pods, stranded_pods) = (forecast.selection(), Pods::of(stranded));
-    let is_served = |pods: &Pods, cluster: &Cluster, id| cluster.get(id).is_some_and(|service| !pods.selected_by(id, service).is_empty());
+    let is_served = |pods: &Pods, cluster: &Cluster, id| {
+        cluster.get(id).is_some_and(|service| !pods.selected_by(id, service).is_empty())
+    };
     let services = stranded.of_kind(SERVICE.0, SERVICE.1).map(|(id, _)| id);
-    services.filter(|id| is_served(&pods.before, &forecast.before, id) && is_served(&pods.after, &forecast.after, id) && !is_served(&stranded_pods, stranded, id)).collect()
+    services
+        .filter(|id| {
+            is_served(&pods.before, &forecast.before, id)
+                && is_served(&pods.after, &forecast.after, id)
+                && !is_served(&stranded_pods, stranded, id)
+        })
+        .collect()
 }
 
 /// The refused workloads that go on reading a ConfigMap or Secret which the run has changed for their new version.
 fn unstartable<'a>(forecast: &'a Forecast<'_>, stranded: &Cluster) -> Vec<&'a ObjectId> {
     let is_lost = |link: &Link| {
-        matches!(&*link.target.kind, "ConfigMap" | "Secret") && !link.optional && link.resolves(&forecast.before) && !link.resolves(stranded)
+        matches!(&*link.target.kind, "ConfigMap" | "Secret")
+            && !link.optional
+            && link.resolves(&forecast.before)
+            && !link.resolves(stranded)
     };
-    let refused = forecast.changes.iter().filter(|change| change.action == Action::Reject && crate::workload::rolls(&change.id));
+    let refused =
+        forecast.changes.iter().filter(|change| change.action == Action::Reject && crate::workload::rolls(&change.id));
     refused.filter(|change| links_of(&change.id, &change.before).iter().any(is_lost)).map(|change| &change.id).collect()
 }

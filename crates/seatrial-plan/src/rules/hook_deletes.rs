@@ -30,9 +30,13 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     } else {
         (holds_data && hook.runs() && hook.is_there && hook.declared.is_deleted_first).then_some(())?;
         let severity = if forecast.update.surely_runs_hooks() { Severity::Error } else { Severity::Warning };
-        Finding::new(severity, Outcome::Destroys, format!("{} will be deleted with all that it holds, and created again", change.id))
-            .why("It is a hook of the upgrade, and Helm first deletes what has a hook's name.")
-            .fix("Run the hook on install only.")
+        Finding::new(
+            severity,
+            Outcome::Destroys,
+            format!("{} will be deleted with all that it holds, and created again", change.id),
+        )
+        .why("It is a hook of the upgrade, and Helm first deletes what has a hook's name.")
+        .fix("Run the hook on install only.")
     };
     Some(finding.at(change, Path::of("metadata.annotations").field("helm.sh/hook")))
 }

@@ -25,7 +25,11 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let first = hook.problems.first()?;
     let refusal = Refusal::new(change, hook.problems.iter().collect());
     let mut finding = refusal.finding(format!("the {} hook {} will be refused", listed(&hook.runs_at), change.id));
-    finding.why += if hook.runs_first() { "\nHelm stops before it changes the release." } else { "\nHelm changes the release, and then marks it failed." };
+    finding.why += if hook.runs_first() {
+        "\nHelm stops before it changes the release."
+    } else {
+        "\nHelm changes the release, and then marks it failed."
+    };
     if !forecast.update.surely_runs_hooks() {
         finding.severity = Severity::Warning;
     }
@@ -40,9 +44,13 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
 fn former_hook(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let is_in_the_way = change.action == Action::Create && hooks::was_left(forecast.update, change);
     is_in_the_way.then(|| {
-        Finding::new(Severity::Warning, Outcome::Rejected, format!("Helm will refuse to take over {}, if it ran as a hook", change.id))
-            .at(change, Path::default())
-            .why("The old version leaves it on the cluster as a hook, without the marks of the release.")
-            .fix("Upgrade with --take-ownership, or delete it first.")
+        Finding::new(
+            Severity::Warning,
+            Outcome::Rejected,
+            format!("Helm will refuse to take over {}, if it ran as a hook", change.id),
+        )
+        .at(change, Path::default())
+        .why("The old version leaves it on the cluster as a hook, without the marks of the release.")
+        .fix("Upgrade with --take-ownership, or delete it first.")
     })
 }

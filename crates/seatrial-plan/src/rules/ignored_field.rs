@@ -1,12 +1,12 @@
-use seatrial_model::{Path};
-use seatrial_model::apply::{Fate};
-use seatrial_model::compare::{by_keys};
+use seatrial_model::Path;
+use seatrial_model::apply::Fate;
+use seatrial_model::compare::by_keys;
 
 use super::{Check, Rule};
 use crate::change::{Change, value_at};
-use crate::forecast::{Forecast};
+use crate::forecast::Forecast;
+use crate::words::{field_name, lines, listed};
 use crate::{Finding, Outcome, Severity};
-use crate::words::{field_name, listed, lines};
 
 pub(crate) const RULE: Rule = Rule {
     name: "ignored-field",
@@ -21,16 +21,24 @@ Correct the name or the indentation, or remove the field.",
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     if !change.pruned.is_empty() {
- return None;
- }
-    let dropped = change.attempt.as_ref().filter(|attempt| attempt.fate == Fate::Applied).map(|attempt| &attempt.dropped)?;
+        return None;
+    }
+    let dropped =
+        change.attempt.as_ref().filter(|attempt| attempt.fate == Fate::Applied).map(|attempt| &attempt.dropped)?;
     let paths: Vec<Path> = dropped.iter().map(|path| by_keys(path, &change.after, &change.schema)).collect();
     let first = paths.iter().find(|path| !value_at(change.declared(), path).is_zero())?;
     let applier = if forecast.applier().is_helm() { "Helm 3" } else { forecast.applier_name() };
-    let finding = Finding::new(Severity::Warning, Outcome::Diverges, format!("{} will be stored without {}", change.id, listed(paths.iter().map(field_name))))
-        .at(change, first.clone())
-        .label("dropped by the server")
-        .why(lines(paths.iter().map(|path| format!("{path} is no field of this kind."))) + &format!(" {applier} goes on without it; Helm 4 and kubectl would refuse it."))
-        .fix(super::unknown_field::advice(&change.schema, first));
+    let finding = Finding::new(
+        Severity::Warning,
+        Outcome::Diverges,
+        format!("{} will be stored without {}", change.id, listed(paths.iter().map(field_name))),
+    )
+    .at(change, first.clone())
+    .label("dropped by the server")
+    .why(
+        lines(paths.iter().map(|path| format!("{path} is no field of this kind.")))
+            + &format!(" {applier} goes on without it; Helm 4 and kubectl would refuse it."),
+    )
+    .fix(super::unknown_field::advice(&change.schema, first));
     Some(finding)
 }

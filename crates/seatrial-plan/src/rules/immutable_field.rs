@@ -2,9 +2,9 @@ use seatrial_model::{Cause, Value};
 
 use super::refusal::{Refusal, sentence};
 use super::{Check, Rule};
+use crate::Finding;
 use crate::change::{Change, value_at};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::forecast::Forecast;
 use crate::words::{lines, shown};
 
 pub(crate) const RULE: Rule = Rule {
@@ -29,10 +29,20 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         let (old, new) = (value_at(&change.before, &path), value_at(sent, &path));
         let said = sentence(&path, problem);
         let is_short = |value: &Value| value.to_json().len() <= 60;
-        if old != new && is_short(old) && is_short(new) { format!("{said} It goes from {} to {}.", shown(change, &path, old), shown(change, &path, new)) } else { said }
+        if old != new && is_short(old) && is_short(new) {
+            format!("{said} It goes from {} to {}.", shown(change, &path, old), shown(change, &path, new))
+        } else {
+            said
+        }
     });
     let message = format!("{} will be refused: {} cannot change", change.id, refusal.fields());
-    Some(refusal.finding(message).label("fixed when the object was created").why(lines(details)).fix(way_out(change, &refusal)))
+    Some(
+        refusal
+            .finding(message)
+            .label("fixed when the object was created")
+            .why(lines(details))
+            .fix(way_out(change, &refusal)),
+    )
 }
 
 fn way_out(change: &Change<'_>, refusal: &Refusal<'_>) -> &'static str {
@@ -44,14 +54,24 @@ fn way_out(change: &Change<'_>, refusal: &Refusal<'_>) -> &'static str {
         "StatefulSet" if touches("spec.volumeClaimTemplates") => {
             "Put it back, or delete the StatefulSet with --cascade=orphan and run the update. Existing claims keep their size and class."
         }
-        "StatefulSet" => "Put it back, or delete the StatefulSet with --cascade=orphan and run the update; its pods keep running.",
-        "Deployment" | "DaemonSet" | "ReplicaSet" => "Put it back, or delete the object and run the update, which stops its pods in between.",
-        "PersistentVolumeClaim" | "PersistentVolume" => "Put it back, or declare one under a new name and copy the data. Deleting this one can lose it.",
+        "StatefulSet" => {
+            "Put it back, or delete the StatefulSet with --cascade=orphan and run the update; its pods keep running."
+        }
+        "Deployment" | "DaemonSet" | "ReplicaSet" => {
+            "Put it back, or delete the object and run the update, which stops its pods in between."
+        }
+        "PersistentVolumeClaim" | "PersistentVolume" => {
+            "Put it back, or declare one under a new name and copy the data. Deleting this one can lose it."
+        }
         "Job" => "Give the Job a new name, or delete it before the update. Either way it runs again.",
         "ConfigMap" | "Secret" => "Give it a new name and point its users there, or delete it before the update.",
         "Service" => "Put it back, or delete the Service before the update, which gives it new addresses.",
         "CustomResourceDefinition" => "Put it back. Deleting the CRD deletes every resource of its kind.",
-        _ if !change.id.group.contains('.') || change.id.group.ends_with(".k8s.io") => "Put it back, or delete the object before the update.",
-        _ => "Put it back, or declare a resource under a new name. Deleting this one may delete what its operator made for it.",
+        _ if !change.id.group.contains('.') || change.id.group.ends_with(".k8s.io") => {
+            "Put it back, or delete the object before the update."
+        }
+        _ => {
+            "Put it back, or declare a resource under a new name. Deleting this one may delete what its operator made for it."
+        }
     }
 }

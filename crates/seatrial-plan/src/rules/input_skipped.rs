@@ -10,5 +10,3 @@ that SOPS has encrypted whole.
 If a skipped file is a manifest, name it on the command line to see why it does not read as one.",
     check: Check::Elsewhere,
 };
-
-

@@ -1,12 +1,12 @@
+use seatrial_model::compare::differences;
 use seatrial_model::{Path, Value};
-use seatrial_model::compare::{differences};
 
 use super::refusal::{Refusal, comes_from_merge};
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
-use crate::words::{listed, field_name};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
 
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-after-merge",
@@ -24,8 +24,12 @@ With kubectl or Helm 3, set the leftover field to `null` in the manifest. With s
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::of(change, |problem| comes_from_merge(change, problem))?;
     let merged = change.attempt.as_ref().and_then(|attempt| attempt.refused.as_ref()).unwrap_or(&Value::Null);
-    let near = |path: &Path| refusal.paths().any(|problem| path.starts_with(&Path(problem.0[..problem.0.len().saturating_sub(1)].to_vec())));
-    let leftovers = differences(merged, &change.fresh, &change.schema).into_iter().filter(|stray| stray.right.is_null() && near(&stray.path));
+    let near = |path: &Path| {
+        refusal.paths().any(|problem| path.starts_with(&Path(problem.0[..problem.0.len().saturating_sub(1)].to_vec())))
+    };
+    let leftovers = differences(merged, &change.fresh, &change.schema)
+        .into_iter()
+        .filter(|stray| stray.right.is_null() && near(&stray.path));
     let leftovers = listed(leftovers.map(|stray| field_name(&stray.path)));
     let message = format!("{} will be refused once it is merged with what is stored", change.id);
     let finding = refusal.finding(message).label("valid alone, invalid after the merge");
@@ -33,9 +37,15 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         return Some(finding.fix("Write the object whole with `kubectl replace`, or make the change in two steps."));
     }
     let fix = if forecast.is_server_side(change) {
-        format!("Make this change once with `kubectl patch`, removing {leftovers} in the same patch; then run the update.")
+        format!(
+            "Make this change once with `kubectl patch`, removing {leftovers} in the same patch; then run the update."
+        )
     } else {
         format!("Set {leftovers} to null in the manifest, so that the patch removes it.")
     };
-    Some(finding.why(format!("{} The merge keeps {leftovers}, which a fresh install does not have.", refusal.details())).fix(fix))
+    Some(
+        finding
+            .why(format!("{} The merge keeps {leftovers}, which a fresh install does not have.", refusal.details()))
+            .fix(fix),
+    )
 }

@@ -1,11 +1,11 @@
 use seatrial_model::apply::Applier;
-use seatrial_model::{Cause, Path, Value, Schema};
+use seatrial_model::{Cause, Path, Schema, Value};
 
 use super::refusal::{Refusal, comes_from_merge};
 use super::{Check, Rule};
+use crate::Finding;
 use crate::change::{Change, value_at};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "invalid-object",
@@ -19,11 +19,15 @@ Correct the field that the finding names.",
 };
 
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
-    let refusal = Refusal::of(change, |problem| matches!(problem.cause, Cause::Invalid | Cause::WrongType) && !comes_from_merge(change, problem))?;
+    let refusal = Refusal::of(change, |problem| {
+        matches!(problem.cause, Cause::Invalid | Cause::WrongType) && !comes_from_merge(change, problem)
+    })?;
     let needs_quotes = |path: Path| {
-        matches!(change.schema.at(&path), Schema::Str) && matches!(value_at(change.declared(), &path), Value::Bool(_) | Value::Int(_) | Value::Float(_))
+        matches!(change.schema.at(&path), Schema::Str)
+            && matches!(value_at(change.declared(), &path), Value::Bool(_) | Value::Int(_) | Value::Float(_))
     };
-    let outgrew_annotation = !forecast.applier().is_helm() && !forecast.is_server_side(change)
+    let outgrew_annotation = !forecast.applier().is_helm()
+        && !forecast.is_server_side(change)
         && refusal.paths().any(|path| path == Path::of("metadata.annotations"))
         && change.declared().to_json().len() > 2 * change.declared()["metadata"].to_json().len();
     let fix = if refusal.paths().any(needs_quotes) {
@@ -32,7 +36,9 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         "Sync it with ServerSideApply=true. Client-side apply copies the whole manifest into an annotation."
     } else if outgrew_annotation {
         "Use `kubectl apply --server-side`. Client-side apply copies the whole manifest into an annotation."
-    } else { "Correct the manifest; it would be refused on a clean cluster too." };
+    } else {
+        "Correct the manifest; it would be refused on a clean cluster too."
+    };
     let fields = refusal.fields();
     let fault = if fields.is_empty() { "it is not valid".into() } else { format!("invalid {fields}") };
     Some(refusal.finding(format!("{} will be refused: {fault}", change.id)).label("refused").fix(fix))

@@ -25,14 +25,19 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let is_kept = change.after["metadata"]["annotations"]["helm.sh/resource-policy"].text() == "keep";
     let (why, on_purpose) = match change.old {
         _ if forecast.applier() == Applier::ArgoCd && change.id.is_crd() => ("Argo CD never prunes a CRD.", false),
-        _ if forecast.applier().is_controller() && forecast.update.settings.prune => ("It is marked so that it is not pruned.", true),
-        _ if forecast.applier().is_controller() => ("Pruning is off. If the sync does prune, plan with --prune or --synced-by.", false),
+        _ if forecast.applier().is_controller() && forecast.update.settings.prune => {
+            ("It is marked so that it is not pruned.", true)
+        }
+        _ if forecast.applier().is_controller() => {
+            ("Pruning is off. If the sync does prune, plan with --prune or --synced-by.", false)
+        }
         _ if !forecast.applier().is_helm() => ("kubectl apply deletes nothing unless it is told to prune.", false),
         Some(old) if old.in_crds_folder => ("Helm never deletes what it installed from crds/.", false),
         _ if is_kept => ("It has helm.sh/resource-policy: keep.", true),
-        _ if forecast.update.settings.former().is_some() => {
-            ("Under another name or namespace Helm installs a second release, and the old one stays until `helm uninstall`.", false)
-        }
+        _ if forecast.update.settings.former().is_some() => (
+            "Under another name or namespace Helm installs a second release, and the old one stays until `helm uninstall`.",
+            false,
+        ),
         _ => ("It is no part of Helm's release, so Helm does not delete it.", false),
     };
     let effect = match &*change.id.kind {

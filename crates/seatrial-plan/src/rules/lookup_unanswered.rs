@@ -21,8 +21,12 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let name = |id: &ObjectId| if id.name.is_empty() { format!("every {}", id.kind) } else { id.to_string() };
     // What the update itself creates is known to be absent.
     let names: Vec<String> = missed.filter(|id| forecast.change(id).is_none()).map(name).collect();
-    let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the chart looks up {}, and finds nothing", listed(&names)))
-        .why("No input holds that, so the chart was rendered as for a cluster without it.")
-        .fix("If the cluster has it, pass it with --state.");
+    let finding = Finding::new(
+        Severity::Note,
+        Outcome::Unknown,
+        format!("the chart looks up {}, and finds nothing", listed(&names)),
+    )
+    .why("No input holds that, so the chart was rendered as for a cluster without it.")
+    .fix("If the cluster has it, pass it with --state.");
     if names.is_empty() { Vec::new() } else { vec![finding] }
 }

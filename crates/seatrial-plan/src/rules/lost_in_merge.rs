@@ -1,11 +1,11 @@
-use seatrial_model::{Path, Step, Value};
 use seatrial_model::apply::{Applier, Fate};
+use seatrial_model::{Path, Step, Value};
 
+use super::divergence::Stray;
 use super::{Check, Rule};
 use crate::change::{Change, value_at};
-use crate::forecast::{Forecast};
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity};
-use super::divergence::{Stray};
 
 pub(crate) const RULE: Rule = Rule {
     name: "lost-in-merge",
@@ -47,7 +47,11 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         None => finding.why(details).fix("`seatrial apply` writes the object as it is declared."),
     };
     let is_argocd = forecast.applier() == Applier::ArgoCd;
-    Some(if is_argocd { finding.fix("Sync this object once with Replace=true, which writes it whole.") } else { finding })
+    Some(if is_argocd {
+        finding.fix("Sync this object once with Replace=true, which writes it whole.")
+    } else {
+        finding
+    })
 }
 
 const WRITE_WHOLE: &str = "`seatrial apply` writes the list whole, in one rollout.";

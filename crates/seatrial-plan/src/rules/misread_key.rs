@@ -1,9 +1,9 @@
-use seatrial_model::yaml::{MisreadAs};
+use seatrial_model::yaml::MisreadAs;
 
 use super::{Check, Rule};
-use crate::forecast::{Forecast};
-use crate::{Finding, Outcome, Severity, Place, Spot};
-use crate::words::{listed};
+use crate::forecast::Forecast;
+use crate::words::listed;
+use crate::{Finding, Outcome, Place, Severity, Spot};
 
 pub(crate) const RULE: Rule = Rule {
     name: "misread-key",
@@ -26,18 +26,38 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
     let findings = forecast.changes.iter().filter_map(|change| {
         let origin = change.new?.origin;
         let earlier = change.old.and_then(|old| by_origin.get(&old.origin));
-        let (known, new): (Vec<&&seatrial_model::yaml::Misread>, Vec<_>) = by_origin.get(&origin)?.iter().partition(|misread| {
-            earlier.is_some_and(|earlier| earlier.iter().any(|old| (&old.key, &old.how) == (&misread.key, &misread.how)))
-        });
+        let (known, new): (Vec<&&seatrial_model::yaml::Misread>, Vec<_>) =
+            by_origin.get(&origin)?.iter().partition(|misread| {
+                earlier.is_some_and(|earlier| {
+                    earlier.iter().any(|old| (&old.key, &old.how) == (&misread.key, &misread.how))
+                })
+            });
         let (severity, misread) = if new.is_empty() { (Severity::Note, known) } else { (Severity::Warning, new) };
         let first = misread.first()?;
         let (label, why, fix) = match &first.how {
-            MisreadAs::Repeated => ("overwritten by the same key below".into(), "Of two equal keys, only the last counts.", "Join the two under one key."),
-            MisreadAs::MergedOver => ("overwritten by the merge below".into(), "kubectl and Helm let `<<` overwrite the keys above it.", "Write `<<` first."),
-            MisreadAs::Renamed(read) => (format!("read as {read}"), "kubectl and Helm read this unquoted key as a boolean or a number.", "Put the key in quotes."),
+            MisreadAs::Repeated => (
+                "overwritten by the same key below".into(),
+                "Of two equal keys, only the last counts.",
+                "Join the two under one key.",
+            ),
+            MisreadAs::MergedOver => (
+                "overwritten by the merge below".into(),
+                "kubectl and Helm let `<<` overwrite the keys above it.",
+                "Write `<<` first.",
+            ),
+            MisreadAs::Renamed(read) => (
+                format!("read as {read}"),
+                "kubectl and Helm read this unquoted key as a boolean or a number.",
+                "Put the key in quotes.",
+            ),
         };
-        let message = format!("{} of {} will not be read as written", listed(misread.iter().map(|misread| format!("`{}`", misread.key))), change.id);
-        let mut finding = Finding::new(severity, Outcome::Diverges, message).about(change).label(label).why(why).fix(fix);
+        let message = format!(
+            "{} of {} will not be read as written",
+            listed(misread.iter().map(|misread| format!("`{}`", misread.key))),
+            change.id
+        );
+        let mut finding =
+            Finding::new(severity, Outcome::Diverges, message).about(change).label(label).why(why).fix(fix);
         finding.place = Some(Place { origin, spot: Spot::Bytes(first.span.clone()) });
         Some(finding)
     });

@@ -1,10 +1,10 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "missing-namespace",
@@ -20,5 +20,10 @@ Declare the Namespace first. If it exists already, pass it with `--state`. `seat
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::caused_by(change, &Cause::MissingNamespace)?;
     let message = format!("{} will be refused: its namespace does not exist yet", change.id);
-    Some(refusal.finding(message).label("not created yet").fix("Declare the Namespace ahead of its objects, or create it first."))
+    Some(
+        refusal
+            .finding(message)
+            .label("not created yet")
+            .fix("Declare the Namespace ahead of its objects, or create it first."),
+    )
 }

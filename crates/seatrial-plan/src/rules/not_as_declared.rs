@@ -21,7 +21,9 @@ manifest is silent is theirs, and is not reported.
 /// `strays` go from the stored object on the left to the fresh one on the right.
 pub(crate) fn describe(change: &Change<'_>, strays: &[Difference]) -> Option<Finding> {
     let id = &change.id;
-    let error = |message| Finding::new(Severity::Error, Outcome::Diverges, message).about(change).fix("`seatrial apply` corrects it.");
+    let error = |message| {
+        Finding::new(Severity::Error, Outcome::Diverges, message).about(change).fix("`seatrial apply` corrects it.")
+    };
     let finding = if change.new.is_none() {
         error(format!("{id} is no longer declared, and is still there"))
     } else if change.before.is_null() {
@@ -38,8 +40,11 @@ pub(crate) fn describe(change: &Change<'_>, strays: &[Difference]) -> Option<Fin
     } else {
         let is_missing = strays.iter().all(|stray| stray.left.is_null());
         let fields = listed(strays.iter().map(|stray| field_name(&stray.path)));
-        let message = if is_missing { format!("{id} lacks {fields}") } else { format!("{id} is not as declared in {fields}") };
-        error(message).at(change, strays.first()?.path.clone()).why(lines(strays.iter().map(|stray| detail(change, stray))))
+        let message =
+            if is_missing { format!("{id} lacks {fields}") } else { format!("{id} is not as declared in {fields}") };
+        error(message)
+            .at(change, strays.first()?.path.clone())
+            .why(lines(strays.iter().map(|stray| detail(change, stray))))
     };
     Some(RULE.raise(finding))
 }

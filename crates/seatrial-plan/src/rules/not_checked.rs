@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
-use seatrial_model::compare::{by_keys};
+use seatrial_model::compare::by_keys;
 
-use super::refusal::{sentence};
+use super::refusal::sentence;
 use super::{Check, Rule};
-use crate::change::{Action};
-use crate::forecast::{Forecast};
-use crate::{Finding, Outcome, Severity};
+use crate::change::Action;
+use crate::forecast::Forecast;
 use crate::words::{lines, listed};
+use crate::{Finding, Outcome, Severity};
 
 pub(crate) const RULE: Rule = Rule {
     name: "not-checked",
@@ -27,15 +27,25 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         let mut reasons: Vec<String> = unchecked.map(|unchecked| unchecked.what.clone()).collect();
         reasons.dedup();
         let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("part of {} was not checked", change.id));
-        Some(finding.at(change, by_keys(&first.path, &change.after, &change.schema)).why(lines(reasons)).fix(&first.needs))
+        Some(
+            finding
+                .at(change, by_keys(&first.path, &change.after, &change.schema))
+                .why(lines(reasons))
+                .fix(&first.needs),
+        )
     });
     let doubts = forecast.doubts.iter().filter_map(|(id, problems)| {
-        let (change, first) = (forecast.change(id).filter(|change| change.action != Action::Reject)?, problems.first()?);
-        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the old {id} would be refused, so what is stored now is a guess"))
-            .about(change)
-            .written_at(change.old?, &first.path)
-            .why(lines(problems.iter().map(|problem| sentence(&problem.path, problem))))
-            .fix("Pass the stored object with --state, or check --with and --kube-version.");
+        let (change, first) =
+            (forecast.change(id).filter(|change| change.action != Action::Reject)?, problems.first()?);
+        let finding = Finding::new(
+            Severity::Note,
+            Outcome::Unknown,
+            format!("the old {id} would be refused, so what is stored now is a guess"),
+        )
+        .about(change)
+        .written_at(change.old?, &first.path)
+        .why(lines(problems.iter().map(|problem| sentence(&problem.path, problem))))
+        .fix("Pass the stored object with --state, or check --with and --kube-version.");
         Some(finding)
     });
     unchecked.chain(doubts).chain(outside_snapshot(forecast)).collect()

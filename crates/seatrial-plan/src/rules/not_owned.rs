@@ -1,10 +1,10 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "not-owned",
@@ -27,11 +27,18 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     );
     if crate::hooks::was_left(forecast.update, change) {
         let finding = refusal.finding(format!("Helm will refuse to take over {}, which was a hook", change.id));
-        return Some(finding.label("left by the old version").fix("Upgrade with --take-ownership, or delete it first."));
+        return Some(
+            finding.label("left by the old version").fix("Upgrade with --take-ownership, or delete it first."),
+        );
     }
     if change.old.is_some_and(|old| old.in_crds_folder) {
-        let finding = refusal.finding(format!("Helm will refuse to take over {}, which moves from crds/ to templates/", change.id));
-        return Some(finding.label("installed from crds/").fix("Upgrade with --take-ownership. Deleting the CRD deletes its resources."));
+        let finding = refusal
+            .finding(format!("Helm will refuse to take over {}, which moves from crds/ to templates/", change.id));
+        return Some(
+            finding
+                .label("installed from crds/")
+                .fix("Upgrade with --take-ownership. Deleting the CRD deletes its resources."),
+        );
     }
     Some(refusal.finding(format!("Helm will refuse to take over {}", change.id)).label("exists already").fix(fix))
 }

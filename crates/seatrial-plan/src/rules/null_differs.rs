@@ -19,6 +19,15 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let first = change.stray_nulls.first().filter(|_| change.diverges())?;
     let (after, fresh) = if first.find(&change.after).is_some() { ("null", "absent") } else { ("absent", "null") };
     let fields = listed(change.stray_nulls.iter().map(field_name));
-    let finding = Finding::new(Severity::Note, Outcome::Diverges, format!("{fields} will be {after} in {}, and {fresh} on a fresh install", change.id));
-    Some(finding.at(change, first.clone()).why("A merge patch cannot set a field to null.").fix("Leave the field out, unless its operator tells the two apart."))
+    let finding = Finding::new(
+        Severity::Note,
+        Outcome::Diverges,
+        format!("{fields} will be {after} in {}, and {fresh} on a fresh install", change.id),
+    );
+    Some(
+        finding
+            .at(change, first.clone())
+            .why("A merge patch cannot set a field to null.")
+            .fix("Leave the field out, unless its operator tells the two apart."),
+    )
 }

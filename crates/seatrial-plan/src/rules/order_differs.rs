@@ -1,10 +1,10 @@
-use seatrial_model::compare::{Difference};
+use seatrial_model::compare::Difference;
 
+use super::divergence::Stray;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity};
-use super::divergence::{Stray};
 
 pub(crate) const RULE: Rule = Rule {
     name: "order-differs",
@@ -27,9 +27,13 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         Some(list) => (Severity::Warning, list, "Here the order decides what runs or is expanded first."),
         None => (Severity::Note, lists.first()?, "The order of this list has no effect."),
     };
-    let finding = Finding::new(severity, Outcome::Diverges, format!("{} of {} will be stored in another order", super::divergence::fields(&lists), change.id))
-        .at(change, list.path.clone())
-        .why(format!("The merge does not keep the declared order, as with entries that share a key. {effect}"))
-        .fix("`seatrial apply` writes the list whole, in the declared order.");
+    let finding = Finding::new(
+        severity,
+        Outcome::Diverges,
+        format!("{} of {} will be stored in another order", super::divergence::fields(&lists), change.id),
+    )
+    .at(change, list.path.clone())
+    .why(format!("The merge does not keep the declared order, as with entries that share a key. {effect}"))
+    .fix("`seatrial apply` writes the list whole, in the declared order.");
     Some(finding)
 }

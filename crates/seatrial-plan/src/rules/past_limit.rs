@@ -21,5 +21,10 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let attempt = change.attempt.as_ref().filter(|_| change.action != Action::Unchanged)?;
     let cut_off = attempt.unchecked.iter().find(|unchecked| unchecked.is_past_limit())?;
     let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("{} is too costly to check", change.id));
-    Some(finding.at(change, by_keys(&cut_off.path, &change.after, &change.schema)).why(&cut_off.what).fix(&cut_off.needs))
+    Some(
+        finding
+            .at(change, by_keys(&cut_off.path, &change.after, &change.schema))
+            .why(&cut_off.what)
+            .fix(&cut_off.needs),
+    )
 }

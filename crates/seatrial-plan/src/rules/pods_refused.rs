@@ -34,9 +34,8 @@ fn within(forecast: &Forecast<'_>, Guarded { changed, workloads, .. }: &Guarded)
             && workload::replicas(&tried.stored[1]) > 0
             && (tried.role != Role::Member || references::is_wanted(forecast, &tried.id, &tried.stored[1]))
     };
-    let is_new = |tried: &&Tried| {
-        !tried.after(forecast).problems.iter().all(|problem| tried.before(forecast).shares(problem))
-    };
+    let is_new =
+        |tried: &&Tried| !tried.after(forecast).problems.iter().all(|problem| tried.before(forecast).shares(problem));
     let refused = workloads.iter().filter(makes_pods).filter(|tried| !tried.after(forecast).problems.is_empty());
     let (new, mut old): (Vec<_>, Vec<_>) = refused.partition(is_new);
     old.retain(|tried| tried.starts_pods);

@@ -1,10 +1,10 @@
 use seatrial_model::Path;
 
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::{field_name, listed};
 use crate::{Finding, Outcome, Severity, workload};
-use crate::words::{listed, field_name};
 
 pub(crate) const RULE: Rule = Rule {
     name: "pods-restart",
@@ -30,7 +30,8 @@ pub(super) fn describe(change: &Change<'_>, severity: Severity, message: String)
     let mut edits: Vec<_> = workload::template_edits(change).collect();
     edits.sort_by_key(|edit| (edit.path.last_field() != "image", edit.path.is_under("spec.template.metadata")));
     let is_version_label = |path: &Path| {
-        path.is_under("spec.template.metadata.labels") && ["version", "chart"].iter().any(|name| path.last_field().ends_with(name))
+        path.is_under("spec.template.metadata.labels")
+            && ["version", "chart"].iter().any(|name| path.last_field().ends_with(name))
     };
     let fix = if edits.iter().all(|edit| is_version_label(&edit.path)) {
         "Only labels change. To spare the restart, keep version labels off the pod template."

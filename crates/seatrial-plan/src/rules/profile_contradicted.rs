@@ -18,5 +18,10 @@ pub(crate) fn finding(about: &Finding, claim: &str, seen: &str) -> Finding {
         .why(format!("The profile says: {claim}.\n{seen}"))
         .fix("Check that the operator's version is the one in the manifests, then correct the profile.")
         .evidence(Evidence::Rehearsal);
-    RULE.raise(Finding { object: about.object.clone(), path: about.path.clone(), place: about.place.clone(), ..finding })
+    RULE.raise(Finding {
+        object: about.object.clone(),
+        path: about.path.clone(),
+        place: about.place.clone(),
+        ..finding
+    })
 }

@@ -24,19 +24,24 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let first = change.pruned.first().filter(|_| change.action != Action::Reject && !change.needs_newer_crd)?;
     let definition = forecast.after.definition(&change.id.group, &change.id.kind)?;
     let is_new = |path: &&_| {
-        value_at(change.declared(), path) != value_at(change.was_declared(), path) || !value_at(&change.before, path).is_null()
+        value_at(change.declared(), path) != value_at(change.was_declared(), path)
+            || !value_at(&change.before, path).is_null()
     };
     let new = change.pruned.iter().find(is_new);
     let (severity, first) = new.map_or((Severity::Warning, first), |path| (Severity::Error, path));
     let (version, storage) = (version_of(change.declared()), definition.storage_version());
     let parent = seatrial_model::Path(first.0[..first.0.len().saturating_sub(1)].to_vec());
     let (schema, fix) = if version != storage && change.schema.at(&parent).field(first.last_field()).is_some() {
-        (format!("the schema of {storage}, in which the resource is stored"), format!("Add it to {storage} too, or give the CRD a conversion webhook."))
+        (
+            format!("the schema of {storage}, in which the resource is stored"),
+            format!("Add it to {storage} too, or give the CRD a conversion webhook."),
+        )
     } else {
         ("the CRD's schema".into(), super::unknown_field::advice(&change.schema, first))
     };
     let message = format!("{} will be stored without {}", change.id, listed(change.pruned.iter().map(field_name)));
     let why = lines(change.pruned.iter().map(|path| format!("{path} is not in {schema}.")));
-    let finding = Finding::new(severity, Outcome::Diverges, message).at(change, first.clone()).label("pruned by the server");
+    let finding =
+        Finding::new(severity, Outcome::Diverges, message).at(change, first.clone()).label("pruned by the server");
     Some(finding.why(format!("{why} {} still reports success.", forecast.applier_name())).fix(fix))
 }

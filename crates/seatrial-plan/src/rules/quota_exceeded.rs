@@ -39,7 +39,8 @@ impl Share<'_> {
 }
 
 fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
-    forecast.guarded()
+    forecast
+        .guarded()
         .iter()
         .filter(|namespace| namespace.has_quota)
         .flat_map(|namespace| within(forecast, namespace))
@@ -139,10 +140,7 @@ fn no_room_to_roll(forecast: &Forecast<'_>, bound: &Charge, shares: &[Share<'_>]
         let pods = share.pods[1].try_into().unwrap_or(i64::MAX);
         forecast.change(share.id).is_some_and(|change| workload::must_surge(change, pods))
     };
-    let stuck: Vec<_> = shares
-        .iter()
-        .filter(|share| need(share) > hard.nanos() && must_surge(share))
-        .collect();
+    let stuck: Vec<_> = shares.iter().filter(|share| need(share) > hard.nanos() && must_surge(share)).collect();
     let (first, ids) = (stuck.first()?, || stuck.iter().map(|share| share.id));
     let message = format!("the rollout of {} will not start: {quota} has no room for one more pod", listed(ids()));
     let why = format!(

@@ -61,13 +61,17 @@ fn describe(forecast: &Forecast<'_>, change: &Change<'_>, fields: &[Path]) -> Fi
             Outcome::Breaks,
             " Whatever was set up with the present value keeps it, and what reads the new one is locked out.",
         ),
-        _ if has_certificate => (Severity::Note, Outcome::Breaks, " Pods serve the old certificate until they reload it."),
+        _ if has_certificate => {
+            (Severity::Note, Outcome::Breaks, " Pods serve the old certificate until they reload it.")
+        }
         _ => (Severity::Note, Outcome::Diverges, ""),
     };
     let fix = match forecast.applier().is_helm() {
         _ if passwords.is_empty() => "Nothing, if that is meant. Otherwise set it in the chart's values.",
         true => "Set the present value in the chart's values, use a Secret of your own, or keep it with `lookup`.",
-        false => "Set the present value in the chart's values, or use a Secret of your own; `lookup` finds nothing here.",
+        false => {
+            "Set the present value in the chart's values, or use a Secret of your own; `lookup` finds nothing here."
+        }
     };
     Finding::new(severity, outcome, format!("{names} in {} will be generated anew", change.id))
         .at(change, named.first().map(|path| (*path).clone()).unwrap_or_default())

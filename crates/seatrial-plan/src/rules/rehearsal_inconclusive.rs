@@ -26,12 +26,21 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         text.lines().map(|line| line.chars().take(LONGEST_LINE).collect::<String>()).collect::<Vec<_>>().join("\n")
     };
     let (what, fix) = match reason {
-        Reason::NotApplied(_) => (format!("the manifests were refused {moment}"), "Correct them, or add what they need to --state."),
-        Reason::Unsettled(End::OperatorEnded(status)) => {
-            (format!("the operator ended {moment} ({status})"), "Check that the command stays in the foreground, and has the --state and --nudges that it needs.")
+        Reason::NotApplied(_) => {
+            (format!("the manifests were refused {moment}"), "Correct them, or add what they need to --state.")
         }
-        Reason::Unsettled(End::TimedOut(wait)) => (format!("time ran out {moment}, waiting for {wait}"), "Raise --timeout, or give the operator what it waits for with --nudges."),
-        Reason::Unsettled(_) => (format!("the operator sent no request {moment}"), "Check that it reads KUBECONFIG, or give it more time with --settle."),
+        Reason::Unsettled(End::OperatorEnded(status)) => (
+            format!("the operator ended {moment} ({status})"),
+            "Check that the command stays in the foreground, and has the --state and --nudges that it needs.",
+        ),
+        Reason::Unsettled(End::TimedOut(wait)) => (
+            format!("time ran out {moment}, waiting for {wait}"),
+            "Raise --timeout, or give the operator what it waits for with --nudges.",
+        ),
+        Reason::Unsettled(_) => (
+            format!("the operator sent no request {moment}"),
+            "Check that it reads KUBECONFIG, or give it more time with --settle.",
+        ),
         Reason::CreatedNothing => (format!("the operator created nothing {moment}"), NUDGE),
         Reason::IgnoredControl => ("the operator did not react to the control edit".into(), NUDGE),
     };

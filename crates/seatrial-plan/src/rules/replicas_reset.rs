@@ -41,7 +41,10 @@ pub(super) fn fight(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Find
     } else {
         format!("{id} declares replicas although it is autoscaled")
     };
-    let effect = if forecast.applier().is_server_side() && !forecast.applier().is_controller() && !forecast.update.settings.force_conflicts {
+    let effect = if forecast.applier().is_server_side()
+        && !forecast.applier().is_controller()
+        && !forecast.update.settings.force_conflicts
+    {
         "Once it has scaled the workload, an apply fails with a conflict.".into()
     } else {
         format!("Each apply sets the count back to {declared}, whatever the load.")

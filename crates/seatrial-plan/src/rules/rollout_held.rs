@@ -1,8 +1,8 @@
-use seatrial_model::{Path};
+use seatrial_model::Path;
 
 use super::{Check, Rule};
 use crate::change::{Change, value_at};
-use crate::forecast::{Forecast};
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity, workload};
 
 pub(crate) const RULE: Rule = Rule {
@@ -19,9 +19,13 @@ Resume the rollout, lower the partition, or delete the pods when you are ready."
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     workload::template_edits(change).next().filter(|_| workload::kept_pods(change) > 0)?;
     let field = Path::of(workload::held_by(change)?);
-    let finding = Finding::new(Severity::Note, Outcome::Diverges, format!("the running pods of {} will keep their old template", change.id))
-        .why(format!("{field} is {}, which holds the rollout back.", value_at(&change.after, &field)))
-        .at(change, field)
-        .fix("Release the rollout, or delete the pods, when they should change.");
+    let finding = Finding::new(
+        Severity::Note,
+        Outcome::Diverges,
+        format!("the running pods of {} will keep their old template", change.id),
+    )
+    .why(format!("{field} is {}, which holds the rollout back.", value_at(&change.after, &field)))
+    .at(change, field)
+    .fix("Release the rollout, or delete the pods, when they should change.");
     Some(finding)
 }

@@ -1,8 +1,8 @@
 use seatrial_model::Path;
 
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity, workload};
 
 pub(crate) const RULE: Rule = Rule {
@@ -21,10 +21,17 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         return None;
     }
     let was_mounted: Vec<&str> = workload::claim_names(change.before.at("spec.template")).collect();
-    let claim = workload::claim_names(change.after.at("spec.template")).filter(|name| was_mounted.contains(name)).find(|name| {
-        let stored = forecast.after.get(&seatrial_model::ObjectId::new("", "PersistentVolumeClaim", &change.id.namespace, name));
-        stored.is_some_and(|claim| claim["spec"]["accessModes"].items().contains(&"ReadWriteOncePod".into()))
-    })?;
+    let claim = workload::claim_names(change.after.at("spec.template"))
+        .filter(|name| was_mounted.contains(name))
+        .find(|name| {
+            let stored = forecast.after.get(&seatrial_model::ObjectId::new(
+                "",
+                "PersistentVolumeClaim",
+                &change.id.namespace,
+                name,
+            ));
+            stored.is_some_and(|claim| claim["spec"]["accessModes"].items().contains(&"ReadWriteOncePod".into()))
+        })?;
     let finding = Finding::new(Severity::Warning, Outcome::Breaks, format!("the rollout of {} will never finish", change.id))
         .at(change, Path::of("spec.strategy"))
         .why(format!("The new pod needs the claim {claim}, which is ReadWriteOncePod, and the old pod keeps it until the new one is ready."))

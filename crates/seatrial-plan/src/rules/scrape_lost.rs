@@ -78,13 +78,18 @@ impl<'a> Candidates<'a> {
         };
         if id.kind == "PodMonitor" {
             let selected = namespaces.iter().flat_map(|namespace| self.pods.selected(namespace, selector));
-            let target = |it| Target { named: container_ports(&[it]), of_containers: container_ports(&[it]), pods: vec![it] };
+            let target =
+                |it| Target { named: container_ports(&[it]), of_containers: container_ports(&[it]), pods: vec![it] };
             return selected.map(|it| (&it.id, target(it))).collect();
         }
         let selected = namespaces.iter().flat_map(|namespace| self.services.selected(namespace, selector));
         let target = |id, service: &'a Value| {
             let pods = self.pods.selected_by(id, service);
-            Target { named: service["spec"]["ports"].items().iter().collect(), of_containers: container_ports(&pods), pods }
+            Target {
+                named: service["spec"]["ports"].items().iter().collect(),
+                of_containers: container_ports(&pods),
+                pods,
+            }
         };
         selected.map(|&(id, service)| (id, target(id, service))).collect()
     }

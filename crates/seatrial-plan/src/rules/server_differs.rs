@@ -16,6 +16,13 @@ A plan without a cluster will not see this. If nothing on the cluster explains i
 
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let why = format!("{} This plan shows the server's answer.", change.dissent.as_ref()?);
-    let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("the server and the model disagree on {}", change.id));
-    Some(finding.about(change).evidence(Evidence::Server).why(why).fix("Nothing, unless you also rely on plans without a cluster."))
+    let finding =
+        Finding::new(Severity::Note, Outcome::Unknown, format!("the server and the model disagree on {}", change.id));
+    Some(
+        finding
+            .about(change)
+            .evidence(Evidence::Server)
+            .why(why)
+            .fix("Nothing, unless you also rely on plans without a cluster."),
+    )
 }

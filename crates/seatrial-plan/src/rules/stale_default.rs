@@ -1,11 +1,11 @@
-use seatrial_model::compare::{Difference};
+use seatrial_model::compare::Difference;
 
+use super::divergence::Stray;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
+use crate::words::field_name;
 use crate::{Finding, Outcome, Severity};
-use super::divergence::{Stray};
-use crate::words::{field_name};
 
 pub(crate) const RULE: Rule = Rule {
     name: "stale-default",
@@ -23,7 +23,8 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let stale = Stray::Default.within(change);
     // The alias differs along with the field that it mirrors, which is reported as that.
     let mirrors_name = |difference: &&Difference| {
-        difference.path.last_field() == "serviceAccount" && change.divergence.iter().any(|other| other.path.last_field() == "serviceAccountName")
+        difference.path.last_field() == "serviceAccount"
+            && change.divergence.iter().any(|other| other.path.last_field() == "serviceAccountName")
     };
     let stale: Vec<_> = stale.into_iter().filter(|difference| !mirrors_name(difference)).collect();
     let harmful = stale.iter().find_map(|difference| Some((difference, effect(difference)?)));
@@ -31,19 +32,30 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         Some((difference, effect)) => (Severity::Warning, difference, effect),
         None => (Severity::Note, stale.first()?, ""),
     };
-    let finding = Finding::new(severity, Outcome::Diverges, format!("{} will keep an earlier default for {}", change.id, super::divergence::fields(&stale)))
-        .at(change, first.path.clone())
-        .why(format!("{} The server filled it in from the old version, and does not work it out again.{effect}", super::divergence::details(change, &stale)))
-        .fix(format!("Declare {} in the manifest.", field_name(&first.path)));
+    let finding = Finding::new(
+        severity,
+        Outcome::Diverges,
+        format!("{} will keep an earlier default for {}", change.id, super::divergence::fields(&stale)),
+    )
+    .at(change, first.path.clone())
+    .why(format!(
+        "{} The server filled it in from the old version, and does not work it out again.{effect}",
+        super::divergence::details(change, &stale)
+    ))
+    .fix(format!("Declare {} in the manifest.", field_name(&first.path)));
     Some(finding)
 }
 
 /// What the stale value does, for the defaults that change behaviour.
 fn effect(difference: &Difference) -> Option<&'static str> {
     match difference.path.last_field() {
-        "policyTypes" if difference.left.items().len() < difference.right.items().len() => Some(" The new egress rules have no effect."),
+        "policyTypes" if difference.left.items().len() < difference.right.items().len() => {
+            Some(" The new egress rules have no effect.")
+        }
         "policyTypes" => Some(" With the egress rules gone, all egress is denied."),
-        "imagePullPolicy" if difference.right.text() == "Always" => Some(" Nodes go on using the image that they have cached."),
+        "imagePullPolicy" if difference.right.text() == "Always" => {
+            Some(" Nodes go on using the image that they have cached.")
+        }
         "targetPort" => Some(" Traffic still goes to the old port."),
         "serviceAccount" | "serviceAccountName" => Some(" The pods keep the old account."),
         "hostPort" | "storageClassName" | "ingressClassName" | "selector" => Some(""),

@@ -1,8 +1,8 @@
+use super::divergence::Stray;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
+use crate::change::Change;
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity};
-use super::divergence::{Stray};
 
 pub(crate) const RULE: Rule = Rule {
     name: "stale-field",
@@ -20,18 +20,29 @@ fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let stale = Stray::Stale.within(change);
     let first = stale.first()?;
     let (cause, fix) = match first.path.last_field() {
-        "serviceAccountName" => (" The server copies it back from its deprecated alias, serviceAccount.", "Declare `serviceAccountName: default`."),
-        "clusterIP" => (" A Service keeps its cluster IP, or its lack of one, for life.", "Delete the Service before the update, or declare it headless again."),
-        name if change.was_declared()["stringData"].has(name) => {
-            (" It was written through stringData, and the removal does not reach data.", "`seatrial apply` removes it. Keys declared under `data` go by themselves.")
-        }
+        "serviceAccountName" => (
+            " The server copies it back from its deprecated alias, serviceAccount.",
+            "Declare `serviceAccountName: default`.",
+        ),
+        "clusterIP" => (
+            " A Service keeps its cluster IP, or its lack of one, for life.",
+            "Delete the Service before the update, or declare it headless again.",
+        ),
+        name if change.was_declared()["stringData"].has(name) => (
+            " It was written through stringData, and the removal does not reach data.",
+            "`seatrial apply` removes it. Keys declared under `data` go by themselves.",
+        ),
         _ => ("", "`seatrial apply` removes it, or declare the value that you want."),
     };
-    let finding = Finding::new(Severity::Warning, Outcome::Diverges, format!("{} will keep {} although it is no longer declared", change.id, super::divergence::fields(&stale)))
-        .at(change, first.path.clone())
-        .written_at(change.old?, &first.path)
-        .label("removed in the new version, and stays")
-        .why(format!("{}{cause}", super::divergence::details(change, &stale)))
-        .fix(fix);
+    let finding = Finding::new(
+        Severity::Warning,
+        Outcome::Diverges,
+        format!("{} will keep {} although it is no longer declared", change.id, super::divergence::fields(&stale)),
+    )
+    .at(change, first.path.clone())
+    .written_at(change.old?, &first.path)
+    .label("removed in the new version, and stays")
+    .why(format!("{}{cause}", super::divergence::details(change, &stale)))
+    .fix(fix);
     Some(finding)
 }

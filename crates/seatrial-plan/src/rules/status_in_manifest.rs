@@ -1,8 +1,8 @@
 use seatrial_model::{Path, Value};
 
 use super::{Check, Rule};
-use crate::change::{Change, Action};
-use crate::forecast::{Forecast};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
 use crate::{Finding, Outcome, Severity};
 
 pub(crate) const RULE: Rule = Rule {
@@ -22,10 +22,14 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
         return None;
     }
     forecast.after.kind(&change.api_version, &change.id.kind).filter(|kind| kind.has_status)?;
-    let finding = Finding::new(Severity::Note, Outcome::Diverges, format!("the status in the manifest of {} will be ignored", change.id))
-        .at(change, Path::of("status"))
-        .why("Only the status subresource writes it, and appliers do not use that.")
-        .fix("Remove status from the manifest.");
+    let finding = Finding::new(
+        Severity::Note,
+        Outcome::Diverges,
+        format!("the status in the manifest of {} will be ignored", change.id),
+    )
+    .at(change, Path::of("status"))
+    .why("Only the status subresource writes it, and appliers do not use that.")
+    .fix("Remove status from the manifest.");
     Some(finding)
 }
 

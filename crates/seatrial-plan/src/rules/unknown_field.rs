@@ -1,10 +1,10 @@
-use seatrial_model::{Cause, Path, Step, Schema};
+use seatrial_model::{Cause, Path, Schema, Step};
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-field",
@@ -20,16 +20,25 @@ Correct the name or the indentation, or remove the field.",
 fn check(_: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::caused_by(change, &Cause::UnknownField)?;
     let fix = advice(&change.schema, &refusal.paths().next()?);
-    Some(refusal.finding(format!("{} will be refused: unknown field {}", change.id, refusal.fields())).label("unknown field").fix(fix))
+    Some(
+        refusal
+            .finding(format!("{} will be refused: unknown field {}", change.id, refusal.fields()))
+            .label("unknown field")
+            .fix(fix),
+    )
 }
 
 /// Suggests the field that was probably meant: a similar name, or the same name one level off.
 pub(super) fn advice(root: &Schema, path: &Path) -> String {
     let (name, parent) = (path.last_field(), Path(path.0[..path.0.len().saturating_sub(1)].to_vec()));
     let fields = if let Schema::Object(object) = root.at(&parent) { &object.fields[..] } else { &[] };
-    let distance = |field: &&seatrial_model::schema::Field| strsim::levenshtein(&field.name.to_lowercase(), &name.to_lowercase());
-    let outer = parent.0.iter().rposition(|step| matches!(step, Step::Field(_))).map(|at| Path(parent.0[..at].to_vec()));
-    let holders = fields.iter().filter(|field| field.schema.field(name).or_else(|| field.schema.list().items.field(name)).is_some());
+    let distance =
+        |field: &&seatrial_model::schema::Field| strsim::levenshtein(&field.name.to_lowercase(), &name.to_lowercase());
+    let outer =
+        parent.0.iter().rposition(|step| matches!(step, Step::Field(_))).map(|at| Path(parent.0[..at].to_vec()));
+    let holders = fields
+        .iter()
+        .filter(|field| field.schema.field(name).or_else(|| field.schema.list().items.field(name)).is_some());
     if let Some(similar) = fields.iter().min_by_key(distance).filter(|field| distance(field) <= 2.min(name.len() / 3)) {
         format!("Did you mean `{}`?", similar.name)
     } else if outer.is_some_and(|outer| root.at(&outer).field(name).is_some()) {

@@ -1,10 +1,10 @@
-use seatrial_model::{Path};
+use seatrial_model::Path;
 
 use super::{Check, Rule};
-use crate::change::{Change, Action};
-use crate::forecast::{Forecast};
+use crate::change::{Action, Change};
+use crate::forecast::Forecast;
+use crate::words::listed;
 use crate::{Finding, Outcome, Severity};
-use crate::words::{listed};
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-kind",
@@ -27,10 +27,14 @@ fn check(forecast: &Forecast<'_>) -> Vec<Finding> {
         }
     }
     let findings = by_kind.into_iter().filter_map(|((group, kind), changes)| {
-        let finding = Finding::new(Severity::Note, Outcome::Unknown, format!("{} could not be validated", listed(changes.iter().map(|change| &change.id))))
-            .at(changes.first()?, Path::of("kind"))
-            .why(format!("No input holds the CRD of {kind} in {group}. It is assumed to be installed, and to accept this."))
-            .fix("Pass the CRD with --state.");
+        let finding = Finding::new(
+            Severity::Note,
+            Outcome::Unknown,
+            format!("{} could not be validated", listed(changes.iter().map(|change| &change.id))),
+        )
+        .at(changes.first()?, Path::of("kind"))
+        .why(format!("No input holds the CRD of {kind} in {group}. It is assumed to be installed, and to accept this."))
+        .fix("Pass the CRD with --state.");
         Some(finding)
     });
     findings.collect()

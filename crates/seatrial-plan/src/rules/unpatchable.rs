@@ -1,10 +1,10 @@
-use seatrial_model::{Cause};
+use seatrial_model::Cause;
 
-use super::refusal::{Refusal};
+use super::refusal::Refusal;
 use super::{Check, Rule};
-use crate::change::{Change};
-use crate::forecast::{Forecast};
-use crate::{Finding};
+use crate::Finding;
+use crate::change::Change;
+use crate::forecast::Forecast;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unpatchable",
@@ -21,6 +21,10 @@ Write the object whole with `seatrial apply` or `kubectl replace`, and keep list
 fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let refusal = Refusal::caused_by(change, &Cause::BadPatch)?;
     let message = format!("{} will fail to patch {} of {}", forecast.applier_name(), refusal.fields(), change.id);
-    let fix = if change.fresh.is_null() { "Correct the manifest." } else { "Write the object whole, with `seatrial apply` or `kubectl replace`." };
+    let fix = if change.fresh.is_null() {
+        "Correct the manifest."
+    } else {
+        "Write the object whole, with `seatrial apply` or `kubectl replace`."
+    };
     Some(refusal.finding(message).label("cannot be patched").fix(fix))
 }

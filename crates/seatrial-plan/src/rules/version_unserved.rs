@@ -31,9 +31,17 @@ fn check(forecast: &Forecast<'_>, change: &Change<'_>) -> Option<Finding> {
     let users = listed(stored.iter().filter(|(_, resource)| uses(resource)).map(|(id, _)| id));
     let is_unmanaged = |id| forecast.change(id).is_none_or(|change| change.new.is_none());
     let (severity, outcome, why) = if !users.is_empty() {
-        (Severity::Warning, Outcome::Breaks, format!("It is the version of {users}. Whatever reads or applies them in it will get a 404."))
+        (
+            Severity::Warning,
+            Outcome::Breaks,
+            format!("It is the version of {users}. Whatever reads or applies them in it will get a 404."),
+        )
     } else if stored.iter().any(|(id, _)| is_unmanaged(id)) {
-        (Severity::Warning, Outcome::Breaks, "Whatever still reads or applies the stored resources in it will get a 404.".into())
+        (
+            Severity::Warning,
+            Outcome::Breaks,
+            "Whatever still reads or applies the stored resources in it will get a 404.".into(),
+        )
     } else {
         (Severity::Note, Outcome::Unknown, "No input uses it. Any client that does will get a 404.".into())
     };

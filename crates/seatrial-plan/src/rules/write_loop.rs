@@ -22,12 +22,21 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
     let fields = || loops.iter().flat_map(|writes| &writes.looping);
     let restarts_pods = fields().any(|field| field.starts_with("spec.template."));
     let is_old = loops.iter().all(|writes| study.earlier(writes).is_some_and(|earlier| !earlier.looping.is_empty()));
-    let details = lines(loops.iter().map(|it| format!("{}: {}, in {} and counting.", it.id, listed(&it.looping), counted(it.changes, "write"))));
+    let details =
+        lines(loops.iter().map(|it| {
+            format!("{}: {}, in {} and counting.", it.id, listed(&it.looping), counted(it.changes, "write"))
+        }));
     let context = if is_old { "\nIt does so before the update too." } else { "" };
-    let message = format!("the operator will never settle: it rewrites {} in a loop", listed(loops.iter().map(|writes| &writes.id)));
-    let finding = Finding::new(if restarts_pods { Severity::Error } else { Severity::Warning }, Outcome::Breaks, message)
-        .why(format!("{details}{context}"))
-        .fix("Spell that field out in the resource as the server stores it, or report it to the operator's authors.");
+    let message = format!(
+        "the operator will never settle: it rewrites {} in a loop",
+        listed(loops.iter().map(|writes| &writes.id))
+    );
+    let finding =
+        Finding::new(if restarts_pods { Severity::Error } else { Severity::Warning }, Outcome::Breaks, message)
+            .why(format!("{details}{context}"))
+            .fix(
+                "Spell that field out in the resource as the server stores it, or report it to the operator's authors.",
+            );
     let cause = study.child(&first.id).filter(|_| !is_old).map_or(&Cause::Other, |child| &child.cause);
     vec![study.blame(finding, &first.id, cause)]
 }

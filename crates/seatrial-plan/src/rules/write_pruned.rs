@@ -22,9 +22,13 @@ fn check(study: &Study<'_>) -> Vec<Finding> {
         let was_pruned = |field: &&String| study.earlier(writes).is_some_and(|earlier| earlier.pruned.contains(field));
         let fields: Vec<&String> = writes.pruned.iter().filter(|field| !was_pruned(field)).collect();
         let path = Some(Path::of(fields.first()?));
-        let finding = Finding::new(Severity::Warning, Outcome::Breaks, format!("{} will lose {}, which the operator writes", writes.id, listed(&fields)))
-            .why("The installed CRD does not list it, so the server drops it and reports success.")
-            .fix("Apply the new operator's CRD before the update: `kubectl apply --server-side --force-conflicts -f CRD`.");
+        let finding = Finding::new(
+            Severity::Warning,
+            Outcome::Breaks,
+            format!("{} will lose {}, which the operator writes", writes.id, listed(&fields)),
+        )
+        .why("The installed CRD does not list it, so the server drops it and reports success.")
+        .fix("Apply the new operator's CRD before the update: `kubectl apply --server-side --force-conflicts -f CRD`.");
         Some(Finding { path, ..study.blame(finding, &writes.id, &Cause::Other) })
     });
     findings.collect()
