@@ -126,15 +126,16 @@ impl Endpoint<'_> {
         }
     }
 
+    /// The endpoint that `owner` used, if it is another version of a built-in kind than `object` is in.
+    fn other_version(self, owner: &Owner, object: &Value) -> Result<Option<Self>, Problem> {
+        let used = self.cluster().endpoint(&owner.api_version, object["kind"].text())?;
+        let differs = matches!(used, Endpoint::BuiltIn(..)) && owner.api_version != object["apiVersion"].text();
+        Ok(differs.then_some(used))
+    }
+
     /// Fields are recorded in the API version that their owner used, so that is where they are pruned.
     fn prune(self, merged: &Value, previous: &Owner, manifest: &Value, claimed: &FieldSet, others: &Owners) -> Value {
-        let earlier = match self.cluster().endpoint(&previous.api_version, manifest["kind"].text()) {
-            Ok(earlier @ Endpoint::BuiltIn(..)) if previous.api_version != manifest["apiVersion"].text() => {
-                Some(earlier)
-            }
-            Err(_) => return merged.clone(),
-            Ok(_) => None,
-        };
+        let Ok(earlier) = self.other_version(previous, manifest) else { return merged.clone() };
         let mut owned = std::borrow::Cow::Borrowed(claimed);
         others.0.iter().for_each(|owner| owned.to_mut().add(&owner.fields));
         let Some(earlier) = earlier else { return owned::prune(merged, self.schema(), &previous.fields, Some(&owned)) };
@@ -150,8 +151,8 @@ impl Endpoint<'_> {
         let mut conflicts = Vec::new();
         for owner in &mut owners.0 {
             // An owner's fields are compared in the API version that it used.
-            let taken = match self.cluster().endpoint(&owner.api_version, stored["kind"].text()) {
-                Ok(its @ Endpoint::BuiltIn(..)) if owner.api_version != stored["apiVersion"].text() => {
+            let taken = match self.other_version(owner, stored) {
+                Ok(Some(its)) => {
                     owner.yield_to(&its.read(stored), &its.read(&self.decode(merged).object), its.schema())
                 }
                 _ => owner.yield_to(stored, merged, self.schema()),
