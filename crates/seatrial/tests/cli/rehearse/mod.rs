@@ -199,14 +199,6 @@ fn each_variant_gives_its_finding() {
 }
 
 #[test]
-fn tmp_a() {
-    hosted::purge()
-}
-#[test]
-fn tmp_b() {
-    hosted::rights_and_webhooks()
-}
-#[test]
 #[ignore = "takes about 30 minutes"]
 fn twenty_times_in_a_row() {
     for round in 1..=20 {
