@@ -1,15 +1,18 @@
 //! Writes YAML.
 
+use super::syntax::LONGEST_KEY;
 use crate::value::{Text, Value};
 
 /// Block-style YAML that reads back as the same value.
 pub fn write(value: &Value) -> String {
-    let nested = |value: &Value| write(value).trim_end().replace('\n', "\n  ");
+    let nested = |value: &Value| write(value).trim_end_matches('\n').replace('\n', "\n  ");
     match value {
         Value::Map(map) if !map.is_empty() => {
             let entry = |(key, value): (&Text, &Value)| {
                 let is_block = !value.items().is_empty() || value.entries().next().is_some();
-                format!("{}:{}{}\n", nested(&key.as_str().into()), if is_block { "\n  " } else { " " }, nested(value))
+                let key = nested(&key.as_str().into());
+                let key = if key.len() < LONGEST_KEY { key } else { format!("? {key}\n") };
+                format!("{key}:{}{}\n", if is_block { "\n  " } else { " " }, nested(value))
             };
             map.iter().map(entry).collect()
         }
@@ -20,7 +23,9 @@ pub fn write(value: &Value) -> String {
 }
 
 fn is_plain(text: &str) -> bool {
-    !text.contains(['\n', ',', ':']) && text != "<<" && super::parse(text).is_ok_and(|read| read.as_str() == Some(text))
+    !text.contains(['\n', '\u{2028}', '\u{2029}', ',', ':'])
+        && text != "<<"
+        && super::parse(text).is_ok_and(|read| read.as_str() == Some(text))
 }
 
 /// JSON leaves these as they are, and YAML refuses them or takes them for line breaks.
@@ -30,5 +35,18 @@ fn escaped(letter: char) -> String {
             format!("\\u{:04x}", u32::from(letter))
         }
         _ => letter.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rare_line_breaks_and_spaces_and_long_keys_read_back() {
+        for text in ["a\u{2028}b", "a\u{2029}b", "a\u{85}b", "a\u{a0}", &"a".repeat(LONGEST_KEY + 1)] {
+            let value = Value::from(vec![Value::from_iter([(text, Value::from(text))])]);
+            assert_eq!(crate::yaml::parse(&write(&value)), Ok(value));
+        }
     }
 }

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use labels::Labels;
+pub use nodes::LONGEST_KEY;
 
 use super::SyntaxError;
 

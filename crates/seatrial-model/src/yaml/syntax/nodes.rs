@@ -6,7 +6,7 @@ use super::{KEY_IS_NO_SCALAR, Leaf, MAX_DEPTH, Shape, Sink, Style, scalars, too_
 use crate::yaml::SyntaxError;
 
 /// The most characters of a key that has no `?` before it.
-const LONGEST_KEY: usize = 1024;
+pub const LONGEST_KEY: usize = 1024;
 
 type Done = Result<(), SyntaxError>;
 
