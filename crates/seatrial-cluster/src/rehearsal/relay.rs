@@ -1,6 +1,5 @@
 //! Carries connections between network namespaces, through socket files: those are visible from both sides.
 
-use std::fs::File;
 use std::io;
 use std::net::{Ipv4Addr, Shutdown, SocketAddr};
 use std::path::Path;
@@ -40,7 +39,7 @@ fn with_address(file: &Path, act: fn(&SockAddr) -> io::Result<Socket>) -> io::Re
     match (SockAddr::unix(file), file.parent().zip(file.file_name())) {
         #[cfg(target_os = "linux")]
         (Err(_), Some((folder, name))) => {
-            let folder = File::open(folder)?;
+            let folder = std::fs::File::open(folder)?;
             let descriptor = std::os::fd::AsRawFd::as_raw_fd(&folder);
             act(&SockAddr::unix(Path::new("/proc/self/fd").join(descriptor.to_string()).join(name))?)
         }
