@@ -21,6 +21,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assignments::assign(&mut Value::Null, &path.0[..path.0.len().min(4)], value);
         }
     }
-    assert!(template::find(first, second, second.floor_char_boundary(second.len() / 2)).is_none_or(|span| first.get(span).is_some()));
+    assert!(
+        template::find(first, second, second.floor_char_boundary(second.len() / 2))
+            .is_none_or(|span| first.get(span).is_some())
+    );
     let _ = seatrial_plan::profile::Profile::parse(first);
 });

@@ -36,7 +36,7 @@ impl Format {
 macro_rules! formats {
     ($($constant:ident $name:literal: $accepts:expr, $expected:expr;)*) => {
         $(pub(super) const $constant: &Format = &Format { name: $name, accepts: $accepts, expected: $expected };)*
-        const FORMATS: &[&Format] = &[$($constant),*];
+        pub(super) const FORMATS: &[&Format] = &[$($constant),*];
     };
 }
 
