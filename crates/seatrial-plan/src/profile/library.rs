@@ -15,7 +15,8 @@ struct File {
     text: &'static str,
     groups: &'static [&'static str],
     images: &'static [&'static str],
-    extends_tables: bool,
+    /// The group and name of each kind that is a workload, or that names other objects.
+    added: &'static [(&'static str, &'static str)],
 }
 
 const FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
@@ -68,9 +69,10 @@ impl Profiles {
         })
     }
 
-    /// The resources that are workloads, or that name other objects.
-    pub(crate) fn extensions(&self) -> impl Iterator<Item = &Resource> {
-        self.chosen(|file| file.extends_tables).flat_map(|profile| &profile.resources).filter(|it| it.extends_tables())
+    /// The group and name of each kind that is a workload, or that names other objects.
+    pub(crate) fn added_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        let built_in = FILES.iter().filter(|file| !self.replaces(file)).flat_map(|file| file.added.iter().copied());
+        self.own.iter().flat_map(|profile| kinds_added_by(profile)).chain(built_in)
     }
 
     /// The profiles whose operator this workload runs.
@@ -89,13 +91,22 @@ impl Profiles {
         self.versions.get(&profile.name).map(|(version, tag)| (*version, tag.as_str()))
     }
 
+    fn replaces(&self, file: &File) -> bool {
+        self.own.iter().any(|profile| profile.name == file.name)
+    }
+
     fn chosen(&self, may_matter: impl Fn(&File) -> bool) -> impl Iterator<Item = &Profile> {
-        let is_wanted = move |file: &File| may_matter(file) && self.own.iter().all(|profile| profile.name != file.name);
+        let is_wanted = move |file: &File| may_matter(file) && !self.replaces(file);
         let built_in = FILES.iter().zip(&PARSED).filter(move |(file, _)| is_wanted(file));
         let built_in =
             built_in.filter_map(|(file, parsed)| parsed.get_or_init(|| Profile::parse(file.text).ok()).as_ref());
         self.own.iter().map(|profile| &**profile).chain(built_in)
     }
+}
+
+fn kinds_added_by(profile: &Profile) -> impl Iterator<Item = (&str, &str)> {
+    let resources = profile.resources.iter().filter(|it| it.extends_tables());
+    resources.flat_map(|resource| resource.kinds.iter().map(|kind| (&*resource.group, &**kind)))
 }
 
 #[cfg(test)]
@@ -110,7 +121,7 @@ mod tests {
             assert_eq!(profile.name, built_in.name);
             assert_eq!(profile.operator.images, built_in.images);
             assert_eq!(Vec::from_iter(profile.resources.iter().map(|resource| &*resource.group)), built_in.groups);
-            assert_eq!(profile.resources.iter().any(Resource::extends_tables), built_in.extends_tables);
+            assert_eq!(Vec::from_iter(kinds_added_by(&profile)), built_in.added);
             let checked = profile.check();
             assert_eq!(checked.claims_without_example, 0, "{}", built_in.name);
             faults.extend(checked.failures.iter().map(|failure| format!("{}.yaml:{failure}", built_in.name)));

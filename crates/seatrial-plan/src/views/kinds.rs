@@ -24,8 +24,7 @@ impl<'a> Kinds<'a> {
 
     /// The group and name of each kind that is added.
     pub fn added(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let resources = self.0.iter().flat_map(|it| it.extensions());
-        resources.flat_map(|resource| resource.kinds.iter().map(|kind| (&*resource.group, &**kind)))
+        self.0.iter().flat_map(|it| it.added_kinds())
     }
 
     /// Where objects of this kind keep their pod template, as dotted fields.
