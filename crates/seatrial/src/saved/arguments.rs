@@ -7,7 +7,7 @@ use base64::Engine;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
 use seatrial_model::ObjectId;
-use seatrial_plan::{Update, is_secret, listed};
+use seatrial_plan::{Copies, Update, is_secret, listed};
 use serde::{Deserialize, Serialize};
 
 use crate::args::{ApplyMethod, ClusterArgs, UpdateArgs};
@@ -36,7 +36,8 @@ fn typed(matches: &ArgMatches) -> Result<Vec<(String, Option<String>)>> {
 }
 
 /// Whether the value of a flag, such as `--set`, is named like a credential, or shows in one of these values of Secrets.
-fn is_confidential(flag: &str, value: &str, secrets: &[String]) -> bool {
+/// `copies` also knows the Secrets that other objects embed, and passes over short values.
+fn is_confidential(flag: &str, value: &str, secrets: &[String], copies: &Copies) -> bool {
     let is_named = |key: &str| {
         let last = key.rsplit('.').next().unwrap_or(key).to_lowercase();
         ["pass", "pw", "secret", "token", "key", "credential"].iter().any(|it| last.contains(it))
@@ -44,7 +45,7 @@ fn is_confidential(flag: &str, value: &str, secrets: &[String]) -> bool {
     let is_shown = |it: &str| {
         secrets.iter().any(|secret| {
             secret == it || it.len() > 3 && secret.contains(it) || secret.len() > 3 && it.contains(secret)
-        })
+        }) || !copies.within(it).is_empty()
     };
     let is_telling =
         |pair: &str| pair.split_once('=').map_or(is_shown(pair), |(key, it)| is_named(key) || is_shown(it));
@@ -60,8 +61,9 @@ fn is_confidential(flag: &str, value: &str, secrets: &[String]) -> bool {
 impl Arguments {
     pub fn of(matches: &ArgMatches, update: &Update) -> Result<Arguments> {
         let mut secrets = Vec::new();
-        let sides = [&update.new, &update.old, &update.state].into_iter().flatten();
-        for secret in sides.map(|it| &it.object).filter(|it| is_secret(&ObjectId::of(it))) {
+        let objects = [&update.new, &update.old, &update.state].into_iter().flatten().map(|it| &it.object);
+        let copies = Copies::of(objects.clone());
+        for secret in objects.filter(|it| is_secret(&ObjectId::of(it))) {
             for (_, value) in secret["data"].entries().chain(secret["stringData"].entries()) {
                 let decoded = base64::prelude::BASE64_STANDARD.decode(value.text()).unwrap_or_default();
                 secrets.extend([value.text().into(), String::from_utf8_lossy(&decoded).into_owned()]);
@@ -71,8 +73,9 @@ impl Arguments {
         let mut saved = Arguments::default();
         for (flag, value) in typed(matches)? {
             let is_pipe = |it: &str| Path::new(it).metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+            let is_hidden = |it: &str| is_confidential(&flag, it, &secrets, &copies) && !update.show_secrets;
             match value {
-                Some(value) if is_pipe(&value) || is_confidential(&flag, &value, &secrets) && !update.show_secrets => {
+                Some(value) if is_pipe(&value) || is_hidden(&value) => {
                     let key =
                         value.split_once('=').filter(|_| flag.contains("set")).map(|(key, _)| format!(" {key}=…"));
                     saved.withheld.push(format!("--{flag}{}", key.unwrap_or_default()));

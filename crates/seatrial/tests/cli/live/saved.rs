@@ -86,3 +86,15 @@ fn values_beside_a_drawn_one_are_checked_and_escaped_ones_are_withheld() {
     fs::write(&values, "host: staging").unwrap();
     assert_eq!(run("apply --plan saved.json").code, 0);
 }
+
+#[test]
+fn a_set_value_that_goes_into_an_embedded_secret_is_withheld() {
+    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n\
+        data: {seed: '{apiVersion: v1, kind: Secret, stringData: {dsn: \"{{ .Values.dsn }}\"}}'}\n";
+    let site = Site::new("helm4", &[template.into(), String::new()]);
+    let flags = "--release app --set dsn=hunter2-hunter2 --set tier=production --out saved.json";
+    let mut command = site.on_sandbox(site.folder.command(&format!("plan --to chart -n {} {flags}", site.namespace)));
+    let ran = Ran::of(command.env("HELM_BIN", programs::find(Program::Helm, Some("4")).unwrap()), "");
+    let saved = fs::read_to_string(site.folder.path().join("saved.json")).expect(&ran.err);
+    assert!(!saved.contains("hunter2") && saved.contains("tier=production"), "{saved}");
+}
