@@ -32,7 +32,8 @@ impl Plan {
     pub(crate) fn of(forecast: &Indexed<'_>) -> Plan {
         let (update, (mut findings, objects)) = (forecast.sole().update, judge(forecast));
         let route = Route::for_release(forecast, &findings);
-        route.offer(findings.iter_mut());
+        // `apply` carries out no rollback.
+        route.offer(findings.iter_mut().filter(|_| !update.settings.rolls_back()));
         Plan { objects, findings, route: Some(route), ..Plan::empty(update.settings.applier, update.catalog.minor()) }
     }
 }

@@ -34,7 +34,9 @@ fn is_anothers(change: &Change<'_>, difference: &Difference, authors: &Authors<'
     let (owners, was_declared) = (authors.of(path), change.used_to_declare(path));
     // The cluster chooses these, or an autoscaler takes them over from a manifest.
     let is_chosen = matches!(path.last_field(), "replicas" | "storageClassName" | "ingressClassName" | "priority");
-    if target::is_left_hold(change, path) {
+    // Whoever wrote it, as `kubectl create` does under a name of its own, the old manifest said so.
+    let is_edited = was_declared && change.declares(path) && !change.has_drifted(path);
+    if is_edited || target::is_left_hold(change, path) {
         return false;
     } else if change.is_allocated(difference) || is_chosen && !was_declared && !change.declares(path) {
         return true;

@@ -86,9 +86,9 @@ impl Copies {
         copies
     }
 
-    /// Only those that stood under a key such as `password`.
+    /// Only those that stood under a key such as `password`, or that look drawn at random.
     pub(crate) fn credentials(mut self) -> Copies {
-        self.spellings.retain(|_, spelling| spelling.is_credential);
+        self.spellings.retain(|text, spelling| spelling.is_credential || looks_drawn(text));
         self
     }
 
@@ -290,6 +290,15 @@ fn is_word(text: &str) -> bool {
     text.chars().all(char::is_alphabetic)
 }
 
+/// Whether a long run of letters and digits mixes them as no word with a number at its end does.
+fn looks_drawn(text: &str) -> bool {
+    text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|run| run.len() >= DISTINCT).any(|run| {
+        let stem = run.trim_end_matches(|it: char| it.is_ascii_digit());
+        let humps = stem.as_bytes().windows(2).filter(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
+        stem.contains(|it: char| it.is_ascii_digit()) || humps.count() > 2
+    })
+}
+
 /// An amount, a time or a version, which other fields have by chance.
 fn is_measure(text: &str) -> bool {
     const PATTERN: &str = r"^([0-9]{1,6}(\.[0-9]+)?([KMGTPE]i?B?|[kmg]b?|[mnu]?s|[hd])|([0-9]{1,3}[hms]){2,3}|v?[0-9]{1,4}(\.[0-9]{1,3}){1,2})$";
@@ -331,6 +340,12 @@ mod tests {
             ("{a: 'host=db password=swordfish user=operator'}", "swordfish operator", "(hidden) operator"),
             ("{a: '<a><password>swordfish</password></a>'}", "it is swordfish", "it is (hidden)"),
             ("{a: 'x://h/a?token=swordfish&ref=unstable'}", "swordfish unstable", "(hidden) unstable"),
+            ("{a: 'app:swordfish@tcp(db:3306)/shop'}", "it is swordfish", "it is (hidden)"),
+            ("{a: 'requirepass swordfish'}", "it is swordfish", "it is (hidden)"),
+            ("{a: 'machine h login operator password swordfish'}", "swordfish operator", "(hidden) operator"),
+            ("{a: 'db:5432:shop:operator:swordfish'}", "swordfish operator", "(hidden) operator"),
+            ("{a: 'echo the password expired'}", "it has expired", "it has expired"),
+            ("{a: 'Bearer swordfish'}", "it is swordfish", "it is (hidden)"),
             ("{password: 512Mi}", "it is 512Mi", "it is (hidden)"),
             ("{a: swordfish-4471}", "cut at swordfi…", "cut at (hidden)…"),
             (
@@ -352,6 +367,19 @@ mod tests {
         let values = "{a: web, b: admin, c: '5432', token: 'true', d: shop-db1, pass: postgres, e: production, \
                       password: password, key: '${PASSWORD}', f: 10Gi, g: 1h30m, h: v1.2.3, i: standard}";
         assert_eq!(without(values, text), text);
+    }
+
+    #[test]
+    fn a_credential_is_told_by_its_key_or_by_its_looks() {
+        let values = "{SECRET_KEY_BASE: swordfish, password.txt: barracuda, PAT: ghp_Pq7xw4k9, hook: 'https://h/T0A4B7C9D', \
+                      license: qWxzRtpLkmVb, host: postgres16.example.com, user: orderService}";
+        let secret = yaml::parse(&format!("{{apiVersion: v1, kind: Secret, stringData: {values}}}")).unwrap();
+        let text =
+            "swordfish barracuda ghp_Pq7xw4k9 https://h/T0A4B7C9D qWxzRtpLkmVb postgres16.example.com orderService";
+        assert_eq!(
+            Copies::of([&secret].into_iter()).credentials().excerpt(text, 0..text.len()),
+            "(hidden) ".repeat(5) + "postgres16.example.com orderService"
+        );
     }
 
     #[test]

@@ -13,6 +13,7 @@ pub(super) fn within(value: &str) -> Vec<String> {
     if value.trim_start().starts_with(['{', '[']) {
         Value::from_json(value).iter().for_each(|tree| in_tree(tree, &mut found));
     }
+    found.extend(value.lines().flat_map(by_position).map(String::from));
     for part in value.split(['\n', ',', ';', '&']) {
         for (number, (at, _)) in part.match_indices(SEPARATORS).enumerate() {
             let before = part[..at].trim_end_matches([' ', '"', '\'']);
@@ -28,6 +29,23 @@ pub(super) fn within(value: &str) -> Vec<String> {
         }
     }
     found
+}
+
+/// Those that no `:` or `=` ties to a key: in `.netrc`, `redis.conf` and `.pgpass`, a header, and a DSN of Go's MySQL driver.
+fn by_position(line: &str) -> impl Iterator<Item = &str> {
+    const OPENERS: [&str; 3] = ["requirepass", "masterauth", "Bearer"];
+    let line = Some(line.trim()).filter(|it| !it.starts_with('#')).unwrap_or_default();
+    let pairs = line.split_whitespace().zip(line.split_whitespace().skip(1));
+    // Elsewhere, `password` may be a word of a sentence.
+    let is_netrc = ["machine ", "default ", "login ", "password "].iter().any(|it| line.starts_with(it));
+    let spaced = pairs.filter(move |(key, _)| {
+        is_netrc && *key == "password" || OPENERS.contains(&key.trim_start_matches(['"', '\'']))
+    });
+    let is_port = |it: &str| it == "*" || it.parse::<u16>().is_ok();
+    let of_postgres = line.splitn(5, ':').nth(4).filter(|_| line.split(':').nth(1).is_some_and(is_port));
+    let login = ["@tcp(", "@unix("].iter().find_map(|it| line.rsplit_once(it)?.0.rsplit([' ', '"']).next());
+    let of_mysql = login.and_then(|it| Some(it.split_once(':')?.1));
+    spaced.map(|(_, word)| word.trim_matches(['"', '\'', ','])).chain(of_postgres).chain(of_mysql)
 }
 
 fn in_tree(tree: &Value, found: &mut Vec<String>) {

@@ -39,8 +39,21 @@ pub(crate) fn is_sensitive(path: &Path) -> bool {
 
 /// Whether a key is named like a credential: `DB_PASSWORD`, `apiKey` or `tls.key`, and not `SECRET_DOMAIN`.
 pub(super) fn is_credential(key: &str) -> bool {
-    const ENDINGS: [&str; 10] =
-        ["pass", "password", "passwd", "passphrase", "pwd", "secret", "token", "key", "credential", "credentials"];
+    const ENDINGS: [&str; 12] = [
+        "pass",
+        "password",
+        "passwd",
+        "passphrase",
+        "pwd",
+        "secret",
+        "token",
+        "key",
+        "key_base",
+        "salt",
+        "credential",
+        "credentials",
+    ];
+    let key = key.strip_suffix(".txt").unwrap_or(key);
     let ends_with = |ending: &&str| {
         let start = key.len().checked_sub(ending.len());
         start.and_then(|start| key.get(start..)).is_some_and(|end| end.eq_ignore_ascii_case(ending))

@@ -58,12 +58,18 @@ impl Route {
     /// Adds to the fix of each finding that this route gets past.
     pub(crate) fn offer<'a>(&self, findings: impl Iterator<Item = &'a mut Finding>) {
         let handled: FxHashSet<_> = self.steps.iter().filter_map(Step::object).map(|object| &object.id).collect();
+        let deletions = self.steps.iter().filter(|step| matches!(step.work, Work::On(_, Op::Delete { .. })));
+        let replaced: FxHashSet<_> = deletions.filter_map(Step::object).map(|object| &object.id).collect();
         let is_solved = |finding: &&mut Finding| {
             may_solve(finding) && finding.object.as_ref().is_some_and(|object| handled.contains(&object.id))
         };
         for finding in findings.filter(is_solved) {
             let space = if finding.fix.contains('\n') { '\n' } else { ' ' };
-            finding.fix = format!("{}{space}Or run `seatrial apply`, whose route sees to it.", finding.fix);
+            let way = match finding.object.as_ref().is_some_and(|object| replaced.contains(&object.id)) {
+                true => "deletes it and creates it anew; a plain revert or rollback may then be refused too",
+                false => "sees to it",
+            };
+            finding.fix = format!("{}{space}Or run `seatrial apply`, whose route {way}.", finding.fix);
         }
     }
 

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use seatrial_model::{Value, yaml};
 
-pub use self::values::unused_values;
+pub use self::values::{is_named_like_values, unused_values};
 use crate::git::{Base, Former, resolved};
 use crate::kustomize;
 use crate::release::Release;
@@ -141,7 +141,7 @@ fn is_among(file: &Path, paths: &BTreeSet<PathBuf>) -> bool {
     file.ancestors().any(|path| paths.contains(path))
 }
 
-fn has_telling_name(file: &Path) -> bool {
+pub fn has_telling_name(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let kinds = ["yaml", "yml", "json", "jsonnet", "libsonnet", "cue", "tpl", "tgz"];
     name == "kustomization" || name.split('.').skip(1).any(|ending| kinds.contains(&ending))
@@ -149,11 +149,14 @@ fn has_telling_name(file: &Path) -> bool {
 
 /// Prose quotes manifests, and a large file of another kind is not worth opening.
 fn may_matter(file: &Path) -> bool {
-    let is_prose = file.extension().is_some_and(|ending| ["md", "rst", "adoc"].iter().any(|it| ending == *it));
-    has_telling_name(file) || !is_prose && file.metadata().is_ok_and(|it| it.len() < 1 << 20)
+    has_telling_name(file) || !is_prose(file) && file.metadata().is_ok_and(|it| it.len() < 1 << 20)
 }
 
-fn mentions_objects(bytes: &[u8]) -> bool {
+pub fn is_prose(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ["md", "rst", "adoc"].iter().any(|it| ending == *it))
+}
+
+pub fn mentions_objects(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"apiVersion").is_some()
 }
 

@@ -59,13 +59,19 @@ fn keys_in(files: impl IntoIterator<Item = PathBuf>) -> BTreeSet<Text> {
 
 /// Whether a file is named like a values file, or has only keys that such files have.
 pub(super) fn are_values(file: &Path, inner: &Path, keys: &BTreeSet<Text>) -> bool {
-    let names = || inner.iter().map(|name| name.to_string_lossy());
-    if !is_yaml(file) || names().any(|name| name.starts_with('.')) {
-        return false;
-    }
-    let tree = kustomize::read(file);
-    names().any(|name| name.contains("values"))
-        || tree.entries().next().is_some() && tree.entries().all(|(key, _)| keys.contains(key))
+    let has_known_keys = || {
+        let tree = kustomize::read(file);
+        tree.entries().next().is_some() && tree.entries().all(|(key, _)| keys.contains(key))
+    };
+    is_named_like_values(inner) || is_visible_yaml(inner) && has_known_keys()
+}
+
+pub fn is_named_like_values(inner: &Path) -> bool {
+    is_visible_yaml(inner) && inner.to_string_lossy().contains("values")
+}
+
+fn is_visible_yaml(inner: &Path) -> bool {
+    is_yaml(inner) && inner.iter().all(|name| !name.to_string_lossy().starts_with('.'))
 }
 
 fn is_read_by_templates(chart: &Path, inner: &Path) -> bool {

@@ -23,14 +23,14 @@ mod reporting;
 mod revision;
 mod schemaless;
 mod tree;
+mod unread;
 mod workshop;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use seatrial_plan::releases::{Gap, Standing, Submodule};
+use seatrial_plan::releases::{Gap, Standing};
 use seatrial_plan::{Finding, Update};
 
 pub(crate) use self::addresses::StandIn;
@@ -43,10 +43,8 @@ use self::outcome::Outcome;
 use self::revision::WorkTree;
 use self::tree::{Blob, Tree};
 use self::workshop::Workshop;
-use crate::account::is_patch_or_broken;
 use crate::git::Base;
 use crate::inputs::Inputs;
-use crate::kustomize::FILE_NAMES;
 use crate::program;
 use crate::reader::Reader;
 use crate::release::Release;
@@ -80,8 +78,8 @@ pub fn read(base: &Base, options: Options) -> Result<Commit> {
         root
     }));
     let is_whole = options.only.is_none() && options.roots.is_empty();
-    let strays = Some(unread_manifests(&old, &workshop.work.tree, &reads)).filter(|it| is_whole && !it.is_empty());
-    let gaps = strays.map(Gap::AppliedByNone).into_iter().chain(changed_submodules(&old, &workshop.work.tree));
+    let strays = Some(unread::manifests(&old, &workshop.work.tree, &reads)).filter(|it| is_whole && !it.is_empty());
+    let gaps = strays.map(Gap::AppliedByNone).into_iter().chain(unread::submodules(&old, &workshop.work.tree));
     let notes = gaps.map(Finding::from).collect();
     let inputs = workshop.reader.finish(workshop.inputs.into_inner().unwrap_or_else(PoisonError::into_inner));
     Ok(Commit { updates, inputs, notes })
@@ -174,58 +172,4 @@ fn open([base, commit]: [&str; 2], mut options: Options) -> Result<(Workshop, Op
         revisions: Default::default(),
     };
     Ok((workshop, options))
-}
-
-/// The files that the commit changes, that hold manifests, and that no release is made from.
-fn unread_manifests(old: &Tree, new: &Tree, reads: &BTreeSet<String>) -> Vec<String> {
-    let gone = old.files.iter().filter(|(path, _)| !new.files.contains_key(*path));
-    let edited = new.files.iter().filter(|(path, blob)| {
-        old.files.get(*path).is_none_or(|was| was.name != blob.name && was.digest() != blob.digest())
-    });
-    let holds_manifests = |(path, blob): &(&String, &Arc<Blob>)| {
-        let is_object = |(_, it): &tree::Document| it.has("apiVersion") && it.has("kind") && it["metadata"].has("name");
-        let is_text = [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending));
-        let is_of_chart = |folder: &str| {
-            let inner = path.strip_prefix(&tree::join(folder, "")).unwrap_or_default();
-            let is_part = inner.starts_with("templates/") || inner.starts_with("values") || inner == "Chart.yaml";
-            is_part && [old, new].iter().any(|it| it.files.contains_key(&tree::join(folder, "Chart.yaml")))
-        };
-        let is_built = |folder: &str| {
-            FILE_NAMES.iter().any(|name| [old, new].iter().any(|it| it.files.contains_key(&tree::join(folder, name))))
-        };
-        let folder = tree::split(path).0;
-        FILE_NAMES.contains(&tree::split(path).1)
-            || is_text
-                && [folder, tree::split(folder).0].into_iter().any(is_built)
-                && is_patch_or_broken(&blob.source().text)
-            || path.match_indices('/').any(|(at, _)| is_of_chart(&path[..at]))
-            || is_text && blob.documents().is_ok_and(|all| all.iter().any(is_object))
-    };
-    edited
-        .chain(gone)
-        .filter(|(_, blob)| !reads.contains(&blob.name))
-        .filter(holds_manifests)
-        .map(|(_, blob)| blob.name.clone())
-        .chain(unread_links(old, new, reads))
-        .collect()
-}
-
-/// The links that the commit changes, and that lead to YAML files of which no release reads any.
-fn unread_links(old: &Tree, new: &Tree, reads: &BTreeSet<String>) -> BTreeSet<String> {
-    let mut links = BTreeSet::new();
-    for (tree, other) in [(old, new), (new, old)] {
-        for (link, text) in tree.links.iter().filter(|(link, text)| other.links.get(*link) != Some(text)) {
-            let Some(target) = tree::follow(tree::split(link).0, text) else { continue };
-            let files = tree.below(&target).chain(tree.files.get(&target).map(|blob| (&*target, blob)));
-            let are_read = Vec::from_iter(files.filter(|it| tree::is_yaml(it.0)).map(|it| reads.contains(&it.1.name)));
-            links.extend((!are_read.is_empty() && !are_read.contains(&true)).then(|| link.clone()));
-        }
-    }
-    links
-}
-
-fn changed_submodules(old: &Tree, new: &Tree) -> Vec<Gap> {
-    let paths = BTreeSet::from_iter(old.submodules.keys().chain(new.submodules.keys()));
-    let changed = paths.into_iter().filter(|path| old.submodules.get(*path) != new.submodules.get(*path));
-    changed.map(|path| Gap::Submodule { path: path.clone(), how: Submodule::NotFollowed }).collect()
 }

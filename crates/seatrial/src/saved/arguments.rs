@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use base64::Engine;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
-use seatrial_model::ObjectId;
+use seatrial_model::{ObjectId, object};
 use seatrial_plan::{Copies, Update, is_secret, listed};
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +43,15 @@ fn is_confidential(flag: &str, value: &str, secrets: &[String], copies: &Copies)
         ["pass", "pw", "secret", "token", "key", "credential"].iter().any(|it| last.contains(it))
     };
     let is_shown = |it: &str| {
+        let it = it.trim_matches(['{', '}', '[', ']', '"', ' ']);
+        // A template may have escaped or encoded it.
+        let own = object! {"apiVersion": "v1", "kind": "Secret", "stringData": object! {"token": it}};
+        let own = Copies::of([&own].into_iter());
         secrets.iter().any(|secret| {
-            secret == it || it.len() > 3 && secret.contains(it) || secret.len() > 3 && it.contains(secret)
+            secret == it
+                || !own.within(secret).is_empty()
+                || it.len() > 3 && secret.contains(it)
+                || secret.len() > 3 && it.contains(secret)
         }) || !copies.within(it).is_empty()
     };
     let is_telling =

@@ -1,7 +1,7 @@
 //! Each file that an update changes is planned, or is named as not planned.
 
 use crate::charts::{beside, kubectl, object};
-use crate::checkout::claim;
+use crate::checkout::{ADDRESS, claim};
 use crate::support::{Folder, Ran, config_map};
 
 impl Folder {
@@ -239,6 +239,26 @@ fn a_plan_of_a_repository_names_a_link_a_patch_and_a_broken_manifest_that_no_rel
     let said = said(&plan(&folder, ""), "input-skipped");
     assert!(["deploy/more", "deploy/patch.yaml", "deploy/tab.yaml"].iter().all(|it| said.contains(it)), "{said}");
     assert!(!said.contains("other/"), "{said}");
+}
+
+#[test]
+fn a_plan_of_a_repository_names_unread_values_and_manifests_of_any_name() {
+    let app = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: app, namespace: argocd}, spec: {project: default, \
+               destination: {name: in-cluster, namespace: app}, sources: [{repoURL: 'URL', ref: own}, \
+               {repoURL: 'https://charts.example.com', chart: app, targetRevision: 1.0.0, helm: {valueFiles: [$own/envs/values.yaml]}}]}}";
+    let folder = Folder::new().with("app.yaml", app.replace("URL", ADDRESS)).with("envs/values.yaml", "a: 1").branch();
+    folder.git(&format!("remote add origin {ADDRESS}"));
+    let named = [
+        ("envs/values.yml", "a: 2".into()),
+        ("d/claim", claim("a")),
+        ("d/claim.YAML", claim("a")),
+        ("d/claim.yaml.j2", "{% if a %}\napiVersion: v1\n{% endif %}".into()),
+        ("d/tab.yaml", "apiVersion: v1\nmetadata:\n\tname: a".into()),
+    ];
+    let others = [("envs/values.yaml", "a: 2".into()), ("d/claim.md", claim("a")), ("d/other.yaml", "a: 1".into())];
+    let folder = named.iter().chain(&others).fold(folder, |folder, (name, text)| folder.with(name, text));
+    let said = plan(&folder, "").finding("input-skipped").to_json();
+    assert!(named.iter().all(|it| said.contains(it.0)) && !others.iter().any(|it| said.contains(it.0)), "{said}");
 }
 
 #[test]

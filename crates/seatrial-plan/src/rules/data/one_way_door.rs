@@ -11,10 +11,11 @@ pub(crate) const RULE: Rule = Rule {
     summary: "Going back to the old version will not undo the update",
     explanation: "\
 `helm rollback` and a reverted commit send the old manifests again. The server refuses those for a claim that has grown, a CRD
-that has stored a new version, an object that has become immutable, and one that had to be created anew. A database does not
+that has stored a new version, an object that has become immutable, and one that the applier creates anew. A database does not
 open files that a newer version has upgraded, and what a migration did stays done. What is deleted has rules of its own.
 
-It is a note, and a plan without one can be undone as far as seatrial sees. Take a backup first, and be ready to mend forwards.",
+It is a note. A plan with neither this nor a refusal can be undone as far as seatrial sees; what is refused on the way there is
+mostly refused on the way back too. Take a backup first, and be ready to mend forwards.",
     check: Check::Each(check),
 };
 

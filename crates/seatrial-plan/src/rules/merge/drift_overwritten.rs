@@ -44,14 +44,14 @@ fn check(forecast: &Indexed<'_>, change: &Change<'_>) -> Option<Finding> {
             "an empty value is sent too",
             "Leave the field out of the manifest. The update that removes it wipes it one last time.",
         ),
-        Some(_) => {
+        found if found.is_some() || change.declares(&first.path) => {
             ("set to something else on the cluster", "Copy the cluster's value into the manifest if it should stay.")
         }
-        None if change.applier() == Applier::Flux => (
+        _ if change.applier() == Applier::Flux => (
             "Flux removes what kubectl added",
             "Copy the cluster's value into the manifest, or annotate it with kustomize.toolkit.fluxcd.io/ssa: Merge.",
         ),
-        None => (
+        _ => (
             "goes with the block that held it",
             "Keep the enclosing block in the manifest, or have the value set again afterwards.",
         ),

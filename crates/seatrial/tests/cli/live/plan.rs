@@ -121,3 +121,15 @@ fn a_namespace_that_the_applier_creates_is_not_missing() {
         }
     }
 }
+
+#[test]
+fn what_kubectl_create_wrote_is_no_drift_and_a_later_edit_is() {
+    let secret = |value| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, stringData: {{b: {value}}}}}");
+    let site = Site::new("kubectl", &[secret("first"), secret("second")]);
+    assert_eq!([site.tool("delete -f old.yaml").code, site.tool("create --save-config -f old.yaml").code], [0, 0]);
+    assert!(site.expect(0, "plan -o json").rules().is_empty());
+    site.edit("v1/Secret", "a", "data: {b: dGhpcmQ=}");
+    assert!(
+        site.run("plan -o json").finding("drift-overwritten")["fix"].text().starts_with("Copy the cluster's value")
+    );
+}

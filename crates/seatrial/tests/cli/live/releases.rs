@@ -117,6 +117,19 @@ fn a_rollback_is_refused_where_helm_refuses_it() {
 }
 
 #[test]
+fn a_replacement_warns_of_the_way_back_for_which_no_route_is_offered() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {clusterIP: '{{ .Values.ip }}', ports: [{port: 80}]}}";
+    let folder = Folder::new().chart("app", service);
+    let dock = Dock::new(&folder, "4");
+    dock.upgrade("app --set ip=None");
+    let fix = |flags: &str| dock.plan(flags).finding("immutable-field")["fix"].text().to_owned();
+    assert!(fix("--to app --set ip=127.96.0.251").contains("rollback may then be refused too"));
+    assert_eq!(dock.run("apply --yes --no-wait --release app --to app --set ip=127.96.0.251").code, 0);
+    assert!(!fix("--rollback").contains("seatrial apply"));
+    assert_eq!(dock.helm("rollback app").code, 1);
+}
+
+#[test]
 fn a_chart_that_refuses_the_values_is_not_applied() {
     let folder = settings("a: b").chart("next", "{{ fail \"a has moved\" }}");
     let dock = Dock::new(&folder, "4");

@@ -88,11 +88,14 @@ fn values_beside_a_drawn_one_are_checked_and_escaped_ones_are_withheld() {
 }
 
 #[test]
-fn a_set_value_that_goes_into_an_embedded_secret_is_withheld() {
+fn a_set_value_is_withheld_though_its_secret_is_embedded_or_spells_it_otherwise() {
     let template = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n\
-        data: {seed: '{apiVersion: v1, kind: Secret, stringData: {dsn: \"{{ .Values.dsn }}\"}}'}\n";
+        data: {seed: '{apiVersion: v1, kind: Secret, stringData: {dsn: \"{{ .Values.dsn }}\"}}'}\n---\n\
+        apiVersion: v1\nkind: Secret\nmetadata: {name: app}\n\
+        stringData: {a: '{{ join \",\" .Values.clients }}', b: 'https://h/?x={{ urlquery .Values.hook }}'}\n";
     let site = Site::new("helm4", &[template.into(), String::new()]);
-    let flags = "--release app --set dsn=hunter2-hunter2 --set tier=production --out saved.json";
+    let flags = "--release app --set dsn=hunter2-hunter2 --set clients={a-hunter2,b-hunter2} --set hook=c/hunter2+d \
+        --set tier=production --out saved.json";
     let mut command = site.on_sandbox(site.folder.command(&format!("plan --to chart -n {} {flags}", site.namespace)));
     let ran = Ran::of(command.env("HELM_BIN", programs::find(Program::Helm, Some("4")).unwrap()), "");
     let saved = fs::read_to_string(site.folder.path().join("saved.json")).expect(&ran.err);
