@@ -30,6 +30,21 @@ fn each_environment_is_a_cluster() {
 }
 
 #[test]
+fn a_values_file_is_named_as_unread_only_if_no_release_changes() {
+    let file = "environments:\n  prod: {values: [values/prod.yaml]}\n---\n".to_owned()
+        + &releases("values: [{label: '{{ .Values.label }}'}]")
+        + "- {name: failing, chart: ./chart, values: [absent.yaml, values/later.yaml]}\n";
+    for (edited, rule) in [
+        ("values/prod.yaml", "immutable-field"),
+        ("values/prod.yml", "input-skipped"),
+        ("values/later.yaml", "build-fails"),
+    ] {
+        let own = with_file(&file).with("values/prod.yaml", "label: a").with("values/later.yaml", "label: a").commit();
+        assert_eq!(own.with(edited, "label: b").plan("").rules(), [rule], "{edited}");
+    }
+}
+
+#[test]
 fn a_helmfile_may_have_any_name_and_take_in_others() {
     let inner =
         |label: &str| format!("releases: [{{name: web, chart: ../chart, set: [{{name: label, value: {label}}}]}}]\n");

@@ -27,6 +27,7 @@ use super::outcome::Outcome;
 use super::reporting::Reporter;
 use super::tree::{self, Tree};
 use super::workshop::Workshop;
+use crate::account::is_named_like_values;
 use crate::chart::Helm;
 use crate::program;
 
@@ -91,6 +92,10 @@ pub fn read(workshop: &Workshop, old: Option<&Arc<Tree>>, options: &Options, is_
         updates[0].state = state;
         outcome.add(updates, notes);
     }
+    // helmfile does not say which values of environments it has read, so any may be behind a change.
+    let files = trees.iter().flat_map(|tree| &tree.files).filter(|_| !outcome.updates.is_empty());
+    let values = Vec::from_iter(files.filter(|(path, _)| is_named_like_values(path.as_ref())));
+    outcome.reads.extend(values.into_iter().map(|(_, blob)| blob.name.clone()));
     Ok(outcome)
 }
 

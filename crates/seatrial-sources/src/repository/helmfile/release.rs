@@ -222,6 +222,9 @@ impl Reading<'_> {
                 }
                 other => other,
             });
+        // One that fails has stopped short of some, and an edit of those still concerns it.
+        let entries = ["values", "secrets"].iter().flat_map(|it| spec[*it].items()).filter(|_| content.is_err());
+        reads.extend(entries.flat_map(|entry| self.files(&spec, entry)).map(|(_, file)| file.clone()));
         let mut unfollowed = Vec::from_iter(
             ["transformers", "dependencies", "postRenderer", "forceNamespace", "args"]
                 .into_iter()
