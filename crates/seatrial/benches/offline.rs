@@ -175,7 +175,9 @@ fn growth(scratch: &Path) -> Result<()> {
     for shape in ["env vars", "ports", "Services and as many workloads", "policies and as many workloads"] {
         for applier in ["helm3", "helm4"] {
             let [small, large] = [1000, 10_000].map(|size| {
-                plan(5, &update(scratch, "awkward", |version| awkward(shape, size, version))?, &["--with", applier])
+                // Each Service loses its pods, which is an error.
+                let flags = ["--with", applier, "--fail-on", "never"];
+                plan(5, &update(scratch, "awkward", |version| awkward(shape, size, version))?, &flags)
             });
             row(&format!("10,000 {shape}, `{applier}`"), &small?, &large?);
         }

@@ -45,6 +45,13 @@ fn upgraded<'a>(
     let granted = rights.managed_by(&ObjectId::new("", "ServiceAccount", &workload.id.namespace, account));
     let profiles = workload.update.profiles.run_by(&workload.after);
     let profiled = || profiles.iter().flat_map(|it| &it.resources);
+    let mut groups = Vec::from_iter(granted.iter().map(|(group, _)| *group).chain(profiled().map(|it| &*it.group)));
+    groups.sort_unstable();
+    groups.dedup();
+    // Most workloads are no operators, and must not cost a pass over every object each.
+    if groups.is_empty() {
+        return None;
+    }
     let is_managed = |id: &&ObjectId| match profiled().find(|it| it.covers(&id.group, &id.kind)) {
         Some(resource) => resource.upgrades.is_empty(),
         None => granted
@@ -53,12 +60,9 @@ fn upgraded<'a>(
     };
     let resources =
         Vec::from_iter(forecast.after.objects().map(|(id, _)| id).filter(|id| id.is_custom()).filter(is_managed));
-    let mut groups = Vec::from_iter(granted.iter().map(|(group, _)| *group).chain(profiled().map(|it| &*it.group)));
-    groups.sort_unstable();
-    groups.dedup();
     let (what, fix) = match resources.is_empty() {
         // Its profile asks for them.
-        true if groups.is_empty() || profiled().any(|it| !it.upgrades.is_empty()) => return None,
+        true if profiled().any(|it| !it.upgrades.is_empty()) => return None,
         true => (
             format!("its resources in {}", listed(groups)),
             "None of them is among the inputs: plan against the cluster, or pass them with --state.",
